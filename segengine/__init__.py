@@ -1,0 +1,1 @@
+"""Rotoscoping on a CPU: two crude shapes in, a production matte for every frame out."""
