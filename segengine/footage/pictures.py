@@ -1,0 +1,152 @@
+"""Reading picture files with OpenImageIO."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import OpenImageIO as oiio
+
+from segengine.arrays import Box
+from segengine.errors import SegengineError
+from segengine.footage import sequence
+from segengine.footage.header import Header, Stored, check_size
+
+_BEAUTY = {"rgba", "rgb", "beauty", "combined", "main", "image", "composite"}
+_NATIVE = {"uint8": "uint8", "uint16": "uint16", "half": "float16"}
+_CHANNELS = {"red": "r", "green": "g", "blue": "b", "alpha": "a"}
+
+
+class _Layer(NamedTuple):
+    part: int
+    name: str
+    colour: list[int]
+    alpha: int | None
+
+
+class Pictures:
+    """Picture files by frame number."""
+
+    def __init__(self, files: dict[int, Path]) -> None:
+        self.frames = list(files)
+        self.files = list(files.values())
+        self._files = files
+
+    def unbroken(self) -> range:
+        return sequence.unbroken(self._files)
+
+    def path(self, frame: int) -> Path:
+        return self._files[frame]
+
+    def fingerprint(self, frame: int) -> str:
+        return sequence.fingerprint(self.path(frame))
+
+    def describe(self) -> tuple[Header, dict[str, Any]]:
+        """The first frame's header and metadata, without reading its pixels."""
+        with _opened(self.files[0]) as (file, layer, header):
+            return header, {tag.name: tag.value for tag in file.spec(layer.part, 0).extra_attribs}
+
+    def read(self, frame: int) -> Stored:
+        path = self.path(frame)
+        with _opened(path) as (file, layer, header):
+            wanted = layer.colour if layer.alpha is None else [*layer.colour, layer.alpha]
+            first = min(wanted)
+            kind = {"float16": "half", "float32": "float"}.get(header.dtype, header.dtype)
+            pixels = file.read_image(layer.part, 0, first, max(wanted) + 1, oiio.TypeDesc(kind))
+            if pixels is None or file.has_error:
+                raise _unreadable(path, file.geterror())
+            premultiplied = not file.spec(layer.part, 0).get_int_attribute("oiio:UnassociatedAlpha")
+        channels = [channel - first for channel in layer.colour]
+        colour = pixels[..., : len(channels)] if channels == [0, 1, 2][: len(channels)] else pixels[..., channels]
+        return Stored(colour, None if layer.alpha is None else pixels[..., layer.alpha - first], premultiplied, header)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[Any, _Layer, Header]]:
+    options = oiio.ImageSpec()
+    options.attribute("oiio:UnassociatedAlpha", 1)
+    file = oiio.ImageInput.open(str(path), options)
+    if file is None:
+        raise _unreadable(path, oiio.geterror())
+    try:
+        is_exr = file.format_name() == "openexr"
+        layer = _beauty(path, file) if is_exr else _only_layer(file.spec())
+        spec = file.spec(layer.part, 0)
+        if spec.deep:
+            raise SegengineError(f"{path}: is a deep image. Flatten it first.")
+        header = _header(spec, layer, is_exr)
+        check_size(path, header.canvas)
+        yield file, layer, header
+    finally:
+        file.close()
+
+
+def _unreadable(path: Path, cause: str) -> SegengineError:
+    if not path.exists():
+        return SegengineError(f"{path}: is missing. Restore the file.")
+    if not path.stat().st_size:
+        return SegengineError(f"{path}: is empty. Render or copy it again.")
+    if "Subsampled channels" in cause:
+        return SegengineError(f"{path}: is a luminance-chroma EXR, which cannot be read. Save it as RGB.")
+    cause = cause.strip().partition("\n")[0].rstrip(".")
+    return SegengineError(f"{path}: is damaged, cut off or not a picture ({cause}). Render or copy it again.")
+
+
+def _only_layer(spec: Any) -> _Layer:
+    colour = [0, 1, 2] if spec.nchannels >= 3 else [0]
+    return _Layer(0, "", colour, len(colour) if spec.nchannels > len(colour) else None)
+
+
+def _beauty(path: Path, file: Any) -> _Layer:
+    """The picture among an EXR's parts and layers."""
+    colour, grey = [], []
+    part = 0
+    while file.seek_subimage(part, 0):
+        spec = file.spec()
+        layers: dict[str, dict[str, int]] = {}
+        for index, channel in enumerate(spec.channelnames):
+            prefix, _, letter = channel.lower().rpartition(".")
+            layers.setdefault(prefix, {})[_CHANNELS.get(letter, letter)] = index
+        for prefix, channels in layers.items():
+            name = prefix or spec.get_string_attribute("name").lower()
+            if channels.keys() >= {"r", "g", "b"}:
+                colour.append(_Layer(part, name, [channels[letter] for letter in "rgb"], channels.get("a")))
+            elif "y" in channels and not channels.keys() & {"x", "ry"}:
+                grey.append(_Layer(part, name, [channels["y"]], channels.get("a")))
+            elif "a" in channels or len(channels) == 1:
+                grey.append(_Layer(part, name, [channels.get("a", min(channels.values()))], None))
+        part += 1
+    file.geterror()
+    found = colour or grey
+    if len(found) == 1:
+        return found[0]
+    unnamed = [layer for layer in found if not layer.name]
+    named = [layer for layer in found if _BEAUTY & set(re.split("[._ ]", layer.name))]
+    if likely := unnamed or sorted(named, key=lambda layer: layer.name.rpartition(".")[2] not in _BEAUTY):
+        return likely[0]
+    names = [layer.name for layer in found] or file.spec(0, 0).channelnames
+    raise SegengineError(f"{path}: none of {', '.join(names[:8])} is plainly the picture. Save that one as R, G and B.")
+
+
+def _header(spec: Any, layer: _Layer, is_exr: bool) -> Header:
+    # Hosts ignore the page offsets of other formats.
+    data = display = Box(0, 0, spec.width, spec.height)
+    if is_exr:
+        data = data.moved(spec.x, spec.y)
+        display = Box(0, 0, spec.full_width, spec.full_height).moved(spec.full_x, spec.full_y)
+    aspect = spec.get_float_attribute("PixelAspectRatio", 1.0)
+    timecode = spec.getattribute("smpte:TimeCode")
+    rate = spec.getattribute("FramesPerSecond")
+    kinds = {str(spec.channelformat(channel)) for channel in layer.colour}
+    return Header(
+        display,
+        data,
+        display.joined(data),
+        aspect if np.isfinite(aspect) and aspect > 0 else 1.0,
+        timecode if isinstance(timecode, tuple) and len(timecode) == 2 else None,
+        Fraction(*rate) if isinstance(rate, tuple) and len(rate) == 2 and min(rate) > 0 else None,
+        _NATIVE.get(kinds.pop(), "float32") if len(kinds) == 1 else "float32",
+    )
