@@ -25,11 +25,17 @@ class Film:
     sharpening: float = 0.0
     jpeg_quality: int | None = None
     seed: int = 0
+    tint: tuple[float, float, float] = (1.0, 1.0, 1.0)
+    haze: float = 0.0
+    """Linear light added everywhere, as flare and mist add it."""
 
     def develop(self, canvas: Floats, t: int) -> NDArray[np.uint8]:
         """(H, W, 3) sRGB, from a canvas that has been exposed. A frame's grain is the same every time."""
         x, y = np.random.default_rng([self.seed, t]).integers(_NOISE_SIDE, size=2).tolist()
         grey, colour = self.grain * (1 - self.grain_colour**2) ** 0.5, self.grain * self.grain_colour
+        if self.haze or self.tint != (1, 1, 1):
+            grade = np.column_stack([np.diag([*self.tint, 1]), np.full(4, self.haze)])
+            canvas = cv2.transform(canvas, grade).astype(np.float32, copy=False)
         picture: np.ndarray = _encode(
             canvas, _srgb_curve(), _noise(self.coarse_grain), x, y, float(grey), float(colour)
         )

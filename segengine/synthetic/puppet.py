@@ -26,6 +26,9 @@ class Bone(NamedTuple):
     x: Wave
     y: float
     angle: Wave
+    width: Wave = ONE
+    length: Wave = ONE
+    """With `width`, scales all that hangs on the bone, as foreshortening does."""
 
 
 class Part(NamedTuple):
@@ -71,11 +74,20 @@ class Puppet:
     def add_strands(self, bone: int, strands: Strands) -> None:
         self.parts.append(Tuft(bone, strands))
 
+    def carry(self, bone: int, x: float, y: float, scale: float, other: "Puppet") -> None:
+        """Hang another puppet's bones and parts on a bone, with its origin at (x, y)."""
+        self.bones.append(Bone(bone, Wave(x), y, ZERO, Wave(scale), Wave(scale)))
+        root = len(self.bones)
+        self.bones += [joint._replace(parent=joint.parent + root) for joint in other.bones]
+        self.parts += [part._replace(bone=part.bone + root) for part in other.parts]
+
     def pose(self, t: float, view: Transform) -> np.ndarray:
         """(bones + 1, 3, 3), from each bone to the pixels that `view` leads to."""
         frames = [np.eye(3)]
         for bone in self.bones:
-            frames.append(frames[bone.parent] @ placement(bone.x(t), bone.y, bone.angle(t)))
+            frames.append(
+                frames[bone.parent] @ placement(bone.x(t), bone.y, bone.angle(t), bone.width(t), bone.length(t))
+            )
         sunk = max((frames[bone][1, 1] * along + frames[bone][1, 2] for bone, along in self.soles), default=0.0)
         size = self.size(t)
         body = placement(self.x(t), self.y(t) - size / 2, self.tilt(t), size * self.facing(t), size)

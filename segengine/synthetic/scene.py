@@ -49,7 +49,8 @@ class Rendered:
         canvas = np.zeros_like(self._empty_set)
         for figure, box in reversed(self._figures):
             composite(canvas, figure, box.x0, box.y0)
-        light = canvas[..., :3] * np.float32(self._scene.film.exposure(self._t))
+        film = self._scene.film
+        light = canvas[..., :3] * np.array(film.tint, np.float32) * np.float32(film.exposure(self._t))
         return light if self._cover is None else light * (1 - self._cover[..., 3:])
 
 
