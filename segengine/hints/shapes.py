@@ -14,8 +14,9 @@ from segengine.jit import kernel
 Outline: TypeAlias = NDArray[np.float64]
 """(N, 3, 2): each point, the handle that leads into it and the handle that leads out, all as x and y on the canvas."""
 
-# A centre this close to the outline is on it. Rounding would otherwise fray a diagonal that runs through centres.
-_ON_THE_LINE = 1e-7
+# A centre this close to the outline, in x and in y, is on it. Rounding would otherwise fray a diagonal that runs
+# through centres. The two are far apart, because equal ones would slide a centre along a 45° line and not off it.
+_ON_THE_LINE = np.array([[1e-6], [1.3e-9]])
 
 
 def fill(outline: Outline, size: tuple[int, int]) -> Mask:
