@@ -1,0 +1,167 @@
+"""Install segengine for this user, in an environment of its own. Run it again to update."""
+
+# Python 3.6 must get as far as the message about versions, so annotations that it lacks are in quotes.
+
+import argparse
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+SOURCE = Path(__file__).resolve().parent
+OLDEST, NEWEST = (3, 11), (3, 13)
+SIGNATURE = "Written by segengine's install.py"
+
+
+class InstallError(Exception):
+    """The message says what went wrong and what to do next."""
+
+
+class Places(NamedTuple):
+    """All that an installation adds to a machine."""
+
+    environment: Path
+    python: Path
+    launcher: Path
+
+
+def find_places(platform: str) -> Places:
+    home = Path.home()
+    commands = home / ".local" / "bin"
+    if platform == "win32":
+        environment = _folder_from("LOCALAPPDATA", home / "AppData" / "Local") / "segengine" / "env"
+        return Places(environment, environment / "Scripts" / "python.exe", commands / "segengine.cmd")
+    if platform == "darwin":
+        data = home / "Library" / "Application Support"
+    else:
+        data = _folder_from("XDG_DATA_HOME", home / ".local" / "share")
+    environment = data / "segengine" / "env"
+    return Places(environment, environment / "bin" / "python", commands / "segengine")
+
+
+def check_python(version: "tuple[int, int]") -> None:
+    if not OLDEST <= version <= NEWEST:
+        raise InstallError(
+            f"segengine needs Python {_dotted(OLDEST)} to {_dotted(NEWEST)}, but {sys.executable} is "
+            f"{_dotted(version)}. Run this again with one of those, as in `python{_dotted(NEWEST)} install.py`, "
+            f"or `uv run --no-project --python {_dotted(NEWEST)} install.py`."
+        )
+
+
+def install(places: Places) -> None:
+    print(f"Installing segengine in {places.environment}", flush=True)
+    if not _is_usable(places.python):
+        make_environment(places.environment)
+    install_engine(places.python)
+    if os.path.lexists(places.launcher) and not _is_ours(places.launcher):
+        print(f"Installed. {places.launcher} belongs to something else and was left alone, so run the engine as:")
+        print(f'  "{places.python}" -I -m segengine')
+        return
+    write_launcher(places)
+    print(f"Installed. The launcher is {places.launcher}")
+    found = shutil.which("segengine")
+    if found is None:
+        print(f"To run it as `segengine`, add {places.launcher.parent} to your PATH.")
+    elif not places.launcher.samefile(found):
+        print(f"To run it as `segengine`, put {places.launcher.parent} on your PATH before {Path(found).parent}.")
+    else:
+        print("Run it as `segengine`.")
+
+
+def make_environment(environment: Path) -> None:
+    if subprocess.call([sys.executable, "-I", "-m", "venv", "--clear", str(environment)]):
+        raise InstallError(
+            f"Python could not make an environment in {environment}; its reason is above. "
+            "On Debian and Ubuntu, it needs the package python3-venv."
+        )
+
+
+def install_engine(python: Path) -> None:
+    # -I: pip would count what a studio's PYTHONPATH holds as installed.
+    # Wheels only: compiling LLVM or OpenImageIO would fail too, but much later.
+    pip = [str(python), "-I", "-m", "pip", "install", "--disable-pip-version-check", "--only-binary", ":all:"]
+    if subprocess.call([*pip, "--quiet", "--constraint", str(SOURCE / "constraints.txt"), str(SOURCE)]):
+        raise InstallError(
+            "pip could not install segengine; its reason is above. Check the network, and that this system is "
+            "listed in docs/install.md, then run this again."
+        )
+
+
+def write_launcher(places: Places) -> None:
+    """With -I, because a host such as Blender or Natron passes on the PYTHONPATH and PYTHONHOME of its own Python."""
+    if places.launcher.suffix == ".cmd":
+        # cmd reads a script in the console's code page, which may not hold the user's name. A variable can.
+        python = os.path.relpath(places.python, places.environment.parents[1])
+        script = f'@rem {SIGNATURE}\n@"%LOCALAPPDATA%\\{python}" -I -m segengine %*\n'.replace("\n", "\r\n")
+    else:
+        script = f'#!/bin/sh\n# {SIGNATURE}\nexec {shlex.quote(str(places.python))} -I -m segengine "$@"\n'
+    places.launcher.parent.mkdir(parents=True, exist_ok=True)
+    places.launcher.write_bytes(os.fsencode(script))
+    places.launcher.chmod(0o755)
+
+
+def uninstall(places: Places) -> None:
+    removed = []
+    if _is_ours(places.launcher):
+        places.launcher.unlink()
+        removed.append(places.launcher)
+    if places.environment.exists():
+        shutil.rmtree(places.environment)
+        removed.append(places.environment)
+    # It stays if it holds anything else, as it does on Windows, where the cache is there too.
+    with suppress(OSError):
+        places.environment.parent.rmdir()
+    print("\n".join(f"Removed {path}" for path in removed) or f"Nothing is installed in {places.environment}")
+
+
+def main(arguments: "list[str]") -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    action = parser.add_mutually_exclusive_group()
+    action.add_argument("--demo", action="store_true", help="after installing, run `segengine demo` in this folder")
+    action.add_argument("--uninstall", action="store_true", help="remove the environment and the launcher")
+    options = parser.parse_args(arguments)
+    places = find_places(sys.platform)
+    try:
+        if options.uninstall:
+            uninstall(places)
+            return 0
+        check_python(sys.version_info[:2])
+        install(places)
+        sys.stdout.flush()
+        return subprocess.call([str(places.python), "-I", "-m", "segengine", "demo"]) if options.demo else 0
+    except (InstallError, OSError) as error:
+        print(f"install.py: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("install.py: interrupted. Run it again to finish.", file=sys.stderr)
+        return 130
+
+
+def _folder_from(variable: str, default: Path) -> Path:
+    folder = Path(os.environ.get(variable, ""))
+    return folder if folder.is_absolute() else default
+
+
+def _dotted(version: "tuple[int, int]") -> str:
+    return f"{version[0]}.{version[1]}"
+
+
+def _is_usable(python: Path) -> bool:
+    """An environment is made anew if it is half made, if its Python is gone, or if that is another version."""
+    check = f"import pip, sys; sys.exit(sys.version_info[:2] != {sys.version_info[:2]})"
+    try:
+        return subprocess.call([str(python), "-I", "-c", check], stderr=subprocess.DEVNULL) == 0
+    except OSError:
+        return False
+
+
+def _is_ours(launcher: Path) -> bool:
+    return launcher.is_file() and SIGNATURE.encode() in launcher.read_bytes()
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
