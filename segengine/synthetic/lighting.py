@@ -8,6 +8,7 @@ import numpy as np
 from segengine.arrays import Box, Floats
 from segengine.jit import kernel
 from segengine.synthetic.blur import blurred
+from segengine.synthetic.textures import SIDE, tile
 
 
 @dataclass(frozen=True)
@@ -62,12 +63,25 @@ class Lighting:
     self_shadow: float = 0.0
     self_shadow_depth: float = 0.03
     """How far in from its lit side a figure falls into its own shadow."""
+    dapple: float = 0.0
+    """The darkness of patches of shade that slide over a figure, as under trees or on something glossy."""
+    dapple_size: float = 1.0
+    dapple_drift: float = 0.01
 
-    def shade(self, figure: Floats, unit: int, gain: float) -> None:
-        """Brighten a figure by `gain`, less where other parts of it lie towards the light."""
+    def shade(self, figure: Floats, unit: int, gain: float, t: int, corner: tuple[float, float]) -> None:
+        """Brighten a figure by `gain`, less where other parts of it lie towards the light.
+
+        `corner` is where its first pixel is, from its feet.
+        """
         depth = self.self_shadow_depth * unit
         dx, dy = round(depth * np.sin(self.angle)), round(-depth * np.cos(self.angle))
         _shade(figure, dx, dy, float(gain * (1 + self.self_shadow / 2)), float(self.self_shadow))
+        if self.dapple:
+            scale, slid = SIDE / self.dapple_size / unit, self.dapple_drift * t * SIDE / self.dapple_size
+            to_tile = np.array([[scale, 0, slid + scale * corner[0]], [0, scale, slid / 3 + scale * corner[1]]])
+            flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+            patches = cv2.warpAffine(tile("patches"), to_tile, figure.shape[1::-1], None, flags, cv2.BORDER_WRAP)
+            figure[..., :3] *= (1 + self.dapple / 2) * (1 - self.dapple * patches[..., :1])
 
 
 @kernel

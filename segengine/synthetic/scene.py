@@ -151,7 +151,8 @@ class Scene:
         sigma, smear = puppet.defocus * unit, (puppet.smear[0] * unit, puppet.smear[1] * unit)
         box = box.grown(blur_reach(sigma, smear)).within(Box.of(canvas))
         figure = canvas[box.slices] / np.float32(count)
-        self.lighting.shade(figure, unit, puppet.brightness(t))
+        feet = self.camera.view(t, self.size) @ (puppet.x(t), puppet.y(t), 1)
+        self.lighting.shade(figure, unit, puppet.brightness(t), t, (box.x0 - feet[0], box.y0 - feet[1]))
         return blurred(figure, sigma, smear), box
 
     def _visible(self, figures: list[tuple[Floats, Box]], cover: Floats | None) -> list[Alpha]:

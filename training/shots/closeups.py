@@ -1,5 +1,6 @@
 """A part of an outline seen close, for learning true alpha. The subject is built below y = 0 and then turned."""
 
+import itertools
 import math
 from dataclasses import replace
 
@@ -20,7 +21,7 @@ from training.shots.animals import bird, quadruped
 from training.shots.dice import Dice
 from training.shots.figures import contraption, person
 from training.shots.palette import CLOTH, PELT, Palette
-from training.shots.scenes import random_film
+from training.shots.scenes import metered, random_film
 from training.shots.shapes import leaf, rod, shard, turned
 from training.shots.vehicles import cycle
 
@@ -29,18 +30,27 @@ _PIXEL = 1 / 256
 
 def random_closeup(seed: int, size: tuple[int, int] = (256, 256)) -> Scene:
     """One frame that shows both solid subject and clear background, the same for the same arguments."""
-    dice = Dice(np.random.default_rng([seed, 2**20]))
+    for attempt in itertools.count():
+        dice = Dice(np.random.default_rng([seed, attempt, 1]))
+        scene = _closeup(dice, size)
+        alpha = replace(scene, size=(max(48 * size[0] // size[1], 8), 48), backdrop=[]).render(0).alpha
+        if (alpha > 0.999).mean() > 0.05 and (alpha == 0).mean() > 0.05:
+            break
+    return metered(dice, scene)
+
+
+def _closeup(dice: Dice, size: tuple[int, int]) -> Scene:
     palette, blurry = Palette(dice, dice(0.2, 0.7)), dice.chance(0.2)
     hairy = dice.chance(0.3 if blurry else 0.69)
     kinds = (
-        {_mane: 4, _shock: 3, _plush: 3, _feathers: 0.7} if hairy else {_solid: 4, _plant: 1.5, _tangle: 1, _figure: 2}
+        {_mane: 4, _shock: 4, _plush: 3, _feathers: 0.7} if hairy else {_solid: 4, _plant: 1.5, _tangle: 1, _figure: 2}
     )
     subject = dice.weighted(kinds)(palette)
-    tilt, shift = dice(0, math.tau), dice(-0.05, 0.2)
+    tilt, shift = dice(0, math.tau), dice(-0.1, 0.12)
     # A puppet turns about the point half a unit above its origin, and this one must turn about the origin.
     subject.tilt = Wave(tilt)
     subject.x, subject.y = Wave((shift - 0.5) * math.sin(tilt)), Wave(0.5 + (shift - 0.5) * math.cos(tilt))
-    subject.defocus = dice.pick(dice(0, 0.5), dice(0.3, 1)) * _PIXEL
+    subject.defocus = dice.pick(dice(0, 0.6), dice(0.4, 1.1)) * _PIXEL
     if blurry and dice.chance(0.6):
         heading, smear = dice(0, math.pi), dice.log(3, 28) * _PIXEL
         subject.smear = smear * math.cos(heading), smear * math.sin(heading)
@@ -57,10 +67,10 @@ def random_closeup(seed: int, size: tuple[int, int] = (256, 256)) -> Scene:
     return Scene(size, 1, [subject], [Flat(pieces, defocus=defocus)], [], [], Camera(shutter=0), lighting, film)
 
 
-def _scalp(palette: Palette, colour: Colour) -> tuple[Puppet, float]:
-    """A round mass whose top is at the origin, and its radius."""
-    dice, puppet, radius = palette.dice, Puppet(), palette.dice.log(0.3, 1.6)
-    outline = crumpled(oval(0, radius, radius, radius, 160), dice.rng, dice(0, 0.012))
+def _scalp(palette: Palette, colour: Colour, sunk: float = 0.0) -> tuple[Puppet, float]:
+    """A round mass, and the radius at which things root in it. It lies `sunk` below them, to hide its hard edge."""
+    dice, puppet, radius = palette.dice, Puppet(), palette.dice.log(0.4, 1.6)
+    outline = crumpled(oval(0, radius, radius - sunk, radius - sunk, 160), dice.rng, dice(0, 0.012))
     puppet.add(ROOT, outline, palette.material(PELT[:4], colour * dice(0.5, 1), scale=0.7))
     return puppet, radius
 
@@ -75,14 +85,14 @@ def _roots(dice: Dice, radius: float, count: int, depth: float) -> tuple[Points,
 def _style(dice: Dice, length: float) -> Hairstyle:
     return Hairstyle(
         length,
-        dice.log(0.35, 1.6) * _PIXEL,
+        dice.log(0.2, 1.3) * _PIXEL,
         dice.count(10, 70),
         dice(0, 0.9),
         scatter=dice.log(0.05, 0.4),
         curl=dice.log(0.05, 0.6),
         waves=dice.log(0.4, 2.5),
         frizz=dice.log(0.03, 0.35),
-        flyaways=dice.log(0.005, 0.12),
+        flyaways=dice.log(0.01, 0.25),
         raggedness=dice(0.2, 0.7),
         contrast=dice.log(0.08, 0.45),
         shine=dice(0.1, 0.9),
@@ -94,12 +104,12 @@ def _style(dice: Dice, length: float) -> Hairstyle:
 def _mane(palette: Palette) -> Puppet:
     """Long hair that lies along the outline, with locks that lift from it."""
     dice, colour = palette.dice, palette.hair()
-    puppet, radius = _scalp(palette, colour)
+    puppet, radius = _scalp(palette, colour, dice(0.02, 0.16))
     side = dice.sign()
-    for count, depth in ((dice.count(700, 1600), 0.5), (int(dice.log(60, 900)), 0.06)):
+    for count, depth in ((dice.count(900, 1800), 0.45), (int(dice.log(150, 1100)), 0.08)):
         roots, outward = _roots(dice, radius, count, depth)
         style = replace(_style(dice, dice(0.35, 1)), droop=dice(0, 1.2) / radius, fall=side * dice(0, 1.3))
-        headings = outward - side * dice(1.1, 1.6)
+        headings = outward - side * dice(0.85, 1.55)
         puppet.add_strands(ROOT, grow(dice.rng, roots, headings, style, palette.near(colour, 0.25)))
     return puppet
 
@@ -108,8 +118,8 @@ def _shock(palette: Palette) -> Puppet:
     """Hair that stands up and thins out over a wide band."""
     dice = palette.dice
     colour = palette.colour() if dice.chance(0.6) else palette.hair()
-    puppet, radius = _scalp(palette, colour)
-    length, lean = dice.log(0.15, 0.6), dice.about(0.4)
+    puppet, radius = _scalp(palette, colour, dice(0.05, 0.2))
+    length, lean = dice(0.2, 0.6), dice.about(0.4)
     for count, reach in ((dice.count(900, 2400), 1.0), (int(dice.log(100, 1200)), dice(0.6, 1.3))):
         roots, outward = _roots(dice, radius, count, 0.3)
         style = replace(_style(dice, length * reach), droop=dice(0, 2), fall=math.pi + lean, steps=10)
@@ -119,8 +129,8 @@ def _shock(palette: Palette) -> Puppet:
 
 def _plush(palette: Palette) -> Puppet:
     dice, colour = palette.dice, palette.hair()
-    puppet, radius = _scalp(palette, colour)
-    length = dice.log(0.015, 0.14)
+    length = dice.log(0.025, 0.2)
+    puppet, radius = _scalp(palette, colour, length * dice(0.1, 0.6))
     for count, depth in ((2500, 0.6), (dice.count(1200, 4000), length)):
         roots, outward = _roots(dice, radius, count, depth)
         style = replace(_style(dice, length), locks=90, clumping=dice(0, 0.3), scatter=dice(0.1, 0.6), steps=4)
@@ -169,7 +179,7 @@ def _solid(palette: Palette) -> Puppet:
 def _plant(palette: Palette) -> Puppet:
     dice = palette.dice
     stuff = palette.material(PELT[:5], palette.green() if dice.chance(0.6) else None, 0.6)
-    puppet, radius = _scalp(palette, stuff.colour * 0.5)
+    puppet, radius = _scalp(palette, stuff.colour * 0.5, dice(0.05, 0.2))
     length, slender = dice.log(0.1, 0.45), dice.log(0.03, 0.25)
     for root, heading in zip(*_roots(dice, radius, dice.count(30, 110), 0.35), strict=True):
         blade = leaf(length * dice(0.6, 1.3), length * slender, dice.about(0.2))
@@ -180,9 +190,9 @@ def _plant(palette: Palette) -> Puppet:
 def _tangle(palette: Palette) -> Puppet:
     """Wicker, wire or string, full of small holes."""
     dice, colour = palette.dice, palette.colour()
-    puppet, radius = _scalp(palette, colour)
+    puppet, radius = _scalp(palette, colour, dice(0.1, 0.25))
     thickness = dice.log(1.2, 12)
-    roots, outward = _roots(dice, radius, int(dice(150, 500) / thickness**0.7), 0.2)
+    roots, outward = _roots(dice, radius, int(dice(300, 800) / thickness**0.7), 0.2)
     style = Hairstyle(dice(0.2, 0.6), thickness * _PIXEL, 200, 0, scatter=1, curl=1.2, opacity=1, steps=24)
     puppet.add_strands(ROOT, grow(dice.rng, roots, outward, style, colour))
     return puppet

@@ -32,7 +32,9 @@ class Palette:
     def colour(self, natural: Colour | None = None) -> Colour:
         dice = self.dice
         if self._borrowed and dice.chance(self._borrowing):
-            return self.near(dice.pick(*self._borrowed), 0.2)
+            # A set matches drab subjects far more often than vivid ones.
+            offers = [dice.pick(*self._borrowed) for _ in range(dice.count(1, 2))]
+            return self.near(max(offers, key=lambda offer: offer.min() / offer.max()), 0.3)
         if natural is not None:
             colour = natural
         elif self.used and dice.chance(0.2):
@@ -41,22 +43,22 @@ class Palette:
             colour = hsv(dice.pick(dice(0, 1), dice(-0.05, 0.15), dice(0.5, 0.68)), dice(0.4, 0.92), dice(0.3, 0.95))
         else:
             hue, most = dice.pick((dice(0.03, 0.14), 0.55), (dice(0.55, 0.66), 0.4), (dice(0, 1), 0.15))
-            colour = hsv(hue, dice(0, most), dice.pick(dice(0.06, 0.3), dice(0.25, 0.7), dice(0.45, 0.97)))
+            colour = hsv(hue, dice(0, most), dice.pick(dice(0.06, 0.35), dice(0.25, 0.75), dice(0.5, 0.97)))
         self.used.append(colour)
         return colour
 
     def near(self, colour: Colour, spread: float) -> Colour:
-        return np.minimum(colour * np.exp(self.dice.about(spread) + self.dice.rng.normal(0, spread / 4, 3)), 1)
+        return np.minimum(colour * np.exp(self.dice.about(spread) + self.dice.rng.normal(0, spread / 6, 3)), 1)
 
     def skin(self) -> Colour:
         return self.colour(hsv(self.dice(0.02, 0.085), self.dice(0.22, 0.6), self.dice(0.35, 0.92)))
 
     def hair(self) -> Colour:
-        natural = hsv(self.dice(0.03, 0.12), self.dice(0.1, 0.75), self.dice.log(0.1, 0.9))
+        natural = hsv(self.dice(0.03, 0.12), self.dice(0.1, 0.75), self.dice(0.3, 0.95) ** 2)
         return self.colour(natural if self.dice.chance(0.75) else None)
 
     def green(self) -> Colour:
-        return self.colour(hsv(self.dice(0.12, 0.36), self.dice(0.25, 0.7), self.dice(0.18, 0.65)))
+        return self.colour(hsv(self.dice(0.12, 0.32), self.dice(0.2, 0.65), self.dice(0.18, 0.65)))
 
     def material(
         self, kinds: tuple[str, ...] = KINDS, colour: Colour | None = None, contrast: float = 1.0, scale: float = 1.0

@@ -27,12 +27,22 @@ _LEAST_SOLID = 0.006
 def random_scene(seed: int, size: tuple[int, int] = (320, 224), length: int = 16) -> Scene:
     """The same shot for the same arguments. Its middle frame shows both solid subject and background."""
     for attempt in itertools.count():
-        scene = _scene(Dice(np.random.default_rng([seed, attempt])), size, length)
+        dice = Dice(np.random.default_rng([seed, attempt]))
+        scene = _scene(dice, size, length)
         sketch = replace(scene, size=(max(96 * size[0] // size[1], 8), 96), backdrop=[], extras=[], lighting=Lighting())
         alpha = sketch.render(length // 2).alpha
         if (alpha == 1).mean() > _LEAST_SOLID and (alpha == 0).mean() > 0.2:
             break
-    return scene
+    return metered(dice, scene)
+
+
+def metered(dice: Dice, scene: Scene) -> Scene:
+    """Exposed roughly as a camera would, so that few shots are murky or burnt out."""
+    thumbnail = replace(scene, size=(32, 24), length=1, extras=[], occluders=[], camera=Camera(shutter=0), film=Film())
+    level = np.mean(thumbnail.render(scene.length // 2).plate / 255) ** 2.2
+    gain = float(np.clip((0.19 / (level + 1e-3)) ** 0.7, 0.5, 5)) * dice.log(0.65, 1.4)
+    exposure = Wave(gain, 0, tuple((gain * depth, rate, phase) for depth, rate, phase in scene.film.exposure.sines))
+    return replace(scene, film=replace(scene.film, exposure=exposure))
 
 
 def _through(value: float, slope: float, length: int) -> Wave:
@@ -93,7 +103,9 @@ def _lighting(dice: Dice, water: bool) -> Lighting:
         shadows.append(Shadow(dice(0.15, 0.7), dice.log(0.003, 0.04), dice.about(0.15), dice(0.8, 1), dice.about(0.1)))
     if dice.chance(0.6):
         shadows.append(Shadow(dice(0.3, 0.85), dice.log(0.004, 0.02), 0, dice(-0.5, -0.15), reach=dice(0.04, 0.15)))
-    return Lighting(angle, tuple(shadows), dice(0, 0.65), dice.log(0.01, 0.08))
+    dapple = dice(0.15, 0.7) if dice.chance(0.35) else 0.0
+    patches = dice.log(0.8, 3.5), dice.sign() * dice.log(0.001, 0.025)
+    return Lighting(angle, tuple(shadows), dice(0, 0.65), dice.log(0.01, 0.08), dapple, *patches)
 
 
 def random_film(dice: Dice, clean: float = 0.2) -> Film:
@@ -101,14 +113,14 @@ def random_film(dice: Dice, clean: float = 0.2) -> Film:
     spotless = dice.chance(clean)
     drift = dice.log(0.01, 0.2) if dice.chance(0.3) else 0.0
     return Film(
-        wander(dice.rng, drift, dice(0.08, 0.4), dice.log(0.6, 1.7)),
+        wander(dice.rng, drift, dice(0.08, 0.4), 1),
         grain=dice(0, 0.6) if spotless else dice.log(0.5, 6),
         grain_colour=dice(0.1, 0.9),
         coarse_grain=dice.chance(0.4),
         sharpening=dice(0.2, 1.2) if not spotless and dice.chance(0.3) else 0.0,
         jpeg_quality=dice.count(40, 95) if not spotless and dice.chance(0.6) else None,
         seed=dice.count(0, 2**30),
-        tint=tuple(np.exp(dice.about(0.13) * np.array([1, 0, -1.3]) + dice.rng.normal(0, 0.04, 3)).tolist()),
+        tint=tuple(np.exp(dice.about(0.1) * np.array([1, 0, -1.3]) + dice.rng.normal(0, 0.025, 3)).tolist()),
         haze=dice.log(0.003, 0.1) if dice.chance(0.45) else 0.0,
     )
 
@@ -120,14 +132,14 @@ def _scene(dice: Dice, size: tuple[int, int], length: int) -> Scene:
     cropped = kind in (bust, toy)
     height = dice(1, 1.5) if kind is person and dice.chance(0.12) else dice(0.6 if cropped else 0.35, 0.95)
     ground = dice(0.5, 0.62) if cropped else height / 2 + dice(-1, 1) * max(0.5 - height / 2, 0.06)
-    ground = max(ground, height - 0.52)
+    ground = max(ground, height - dice(0.42, 0.54))
     direction = dice.sign()
     # However long the shot is, the set stays of a size that is quick to paint.
     speed = direction * min(energy * dice.log(0.006, 0.06) * (0.25 if cropped else 1), 2 / length)
     if style != "moving":
         speed = math.copysign(min(abs(speed), dice(0.4, 1.2) * aspect / length), speed)
     follow = speed * dice(0.65, 1.1) + dice.about(0.04 / max(length, 16)) if style == "moving" else 0.0
-    camera, softness = _camera(dice, style, follow, length), dice.pick(0, dice(0.001, 0.003), dice(0.002, 0.005))
+    camera, softness = _camera(dice, style, follow, length), dice.pick(0, dice(0, 0.002), dice(0.001, 0.004))
 
     palette, subjects = Palette(dice, dice(0.1, 0.5)), []
     centre = dice.about(0.13 * aspect) if dice.chance(0.85) else dice.sign() * dice(0.3, 0.5) * aspect
@@ -145,11 +157,11 @@ def _scene(dice: Dice, size: tuple[int, int], length: int) -> Scene:
         subjects.append(puppet)
 
     borrowing = dice(0.35, 0.9) if dice.chance(0.4) else 0.04
-    scenery = Palette(dice, dice(0, 0.3), palette, borrowing)
+    scenery = Palette(dice, dice(0, 0.22), palette, borrowing)
     water = kind is boat or dice.chance(0.4 if kind is bird else 0.04)
     horizon = min(ground, 0.55) - dice(0.08, 0.6)
     stage = sets.Stage(aspect / 2 + 0.25 + abs(follow) * length / 2, horizon, ground)
-    defocus = softness + (dice.log(0.002, 0.014) if dice.chance(0.25) else 0)
+    defocus = softness + (dice.log(0.002, 0.012) if dice.chance(0.2) else 0)
     extras = []
     for _ in range(dice.weighted({0: 70, 1: 18, 2: 8, 3: 4})):
         extra = dice.pick(person, person, quadruped, car, contraption if cropped else kind)(scenery, dice(0.1, 0.9))

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -38,7 +39,7 @@ def car(palette: Palette, energy: float) -> Puppet:
     hull = [(-half, -0.17), (-half, waist), (front, waist), (half, waist + dice(0, 0.15)), (half, -0.17)]
     puppet.add(ROOT, rounded(np.repeat(hull, dice.count(1, 2), axis=0), 2), palette.varied(paint))
     edges = np.linspace(back + slope, front - slope, dice.count(2, 5))
-    for left, right in zip(edges, edges[1:], strict=False):
+    for left, right in pairwise(edges):
         puppet.add(ROOT, rectangle(left + 0.03, -0.92, right - 0.03, waist - 0.03), palette.varied(glass))
     for _ in range(dice.count(2, 7)):
         x, y = dice(-0.9, 0.7) * half, dice(waist, -0.25)
