@@ -45,6 +45,8 @@ class PaintedFlat:
         box = Box(0, 0, 0, 0)
         for piece in flat.pieces:
             box = box.joined(piece.draw(sheet, piece.pose(0, to_sheet), 0, light))
+        if not box.area:
+            box = Box(0, 0, 1, 1)
         box = box.grown(2 + math.ceil(3 * flat.defocus * scale)).within(Box.of(sheet))
         self._sheet = blurred(np.ascontiguousarray(sheet[box.slices]), flat.defocus * scale)
         self._to_sheet = placement(-box.x0 - 0.5, -box.y0 - 0.5) @ to_sheet

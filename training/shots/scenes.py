@@ -159,7 +159,7 @@ def _scene(dice: Dice, size: tuple[int, int], length: int) -> Scene:
     borrowing = dice(0.35, 0.9) if dice.chance(0.4) else 0.04
     scenery = Palette(dice, dice(0, 0.22), palette, borrowing)
     water = kind is boat or dice.chance(0.4 if kind is bird else 0.04)
-    horizon = min(ground, 0.55) - dice(0.08, 0.6)
+    horizon = max(min(ground, 0.55) - dice(0.08, 0.55), -0.4)
     stage = sets.Stage(aspect / 2 + 0.25 + abs(follow) * length / 2, horizon, ground)
     defocus = softness + (dice.log(0.002, 0.012) if dice.chance(0.2) else 0)
     extras = []
