@@ -56,7 +56,7 @@ def _closeup(dice: Dice, size: tuple[int, int]) -> Scene:
         subject.smear = smear * math.cos(heading), smear * math.sin(heading)
     elif blurry:
         subject.defocus = dice.log(1.2, 5) * _PIXEL
-    scenery = Palette(dice, dice(0.1, 0.8), palette, dice(0.4, 0.9) if dice.chance(0.3) else 0.03)
+    scenery = Palette(dice, dice(0.1, 0.8), palette, dice(0.4, 0.9) if dice.chance(0.22) else 0.03)
     stage = sets.Stage(size[0] / size[1] / 2 + 0.1, 0.55, 0.6)
     pieces = [sets.wall(scenery)]
     for _ in range(dice.pick(0, 1, 1, 1, 2)):
@@ -70,7 +70,7 @@ def _closeup(dice: Dice, size: tuple[int, int]) -> Scene:
 def _scalp(palette: Palette, colour: Colour, sunk: float = 0.0) -> tuple[Puppet, float]:
     """A round mass, and the radius at which things root in it. It lies `sunk` below them, to hide its hard edge."""
     dice, puppet, radius = palette.dice, Puppet(), palette.dice.log(0.4, 1.6)
-    outline = crumpled(oval(0, radius, radius - sunk, radius - sunk, 160), dice.rng, dice(0, 0.012))
+    outline = crumpled(oval(0, radius, radius - sunk, radius - sunk, 160), dice.rng, dice(0, 0.006) + 0.06 * sunk)
     puppet.add(ROOT, outline, palette.material(PELT[:4], colour * dice(0.5, 1), scale=0.7))
     return puppet, radius
 
@@ -101,11 +101,25 @@ def _style(dice: Dice, length: float) -> Hairstyle:
     )
 
 
+def _undercoat(palette: Palette, colour: Colour, sunk: float, lean: float) -> tuple[Puppet, float]:
+    """A scalp under hair so dense that it thins from solid over the depth `sunk`, as real hair mostly does."""
+    dice = palette.dice
+    puppet, radius = _scalp(palette, colour, sunk)
+    if dice.chance(0.15):
+        return puppet, radius
+    length = (sunk * dice(1.3, 2) + 0.02) / max(math.cos(lean), 0.35)
+    roots, outward = _roots(dice, radius - sunk, int(min(500 / length, 3000)), 0.6 * sunk + 0.03)
+    style = replace(_style(dice, length), width=dice(2, 3.5) * _PIXEL, clumping=0.1, raggedness=0.7, steps=6)
+    style = replace(style, opacity=dice.log(0.15, 0.55), scatter=0.1, curl=0.1, flyaways=0)
+    puppet.add_strands(ROOT, grow(dice.rng, roots + np.array([0, sunk]), outward + lean, style, colour * 0.85))
+    return puppet, radius
+
+
 def _mane(palette: Palette) -> Puppet:
     """Long hair that lies along the outline, with locks that lift from it."""
     dice, colour = palette.dice, palette.hair()
-    puppet, radius = _scalp(palette, colour, dice(0.02, 0.16))
     side = dice.sign()
+    puppet, radius = _undercoat(palette, colour, dice(0.02, 0.16), -side * 1.1)
     for count, depth in ((dice.count(900, 1800), 0.45), (int(dice.log(150, 1100)), 0.08)):
         roots, outward = _roots(dice, radius, count, depth)
         style = replace(_style(dice, dice(0.35, 1)), droop=dice(0, 1.2) / radius, fall=side * dice(0, 1.3))
@@ -118,8 +132,8 @@ def _shock(palette: Palette) -> Puppet:
     """Hair that stands up and thins out over a wide band."""
     dice = palette.dice
     colour = palette.colour() if dice.chance(0.6) else palette.hair()
-    puppet, radius = _scalp(palette, colour, dice(0.05, 0.2))
     length, lean = dice(0.2, 0.6), dice.about(0.4)
+    puppet, radius = _undercoat(palette, colour, dice(0.08, 0.25), lean)
     for count, reach in ((dice.count(900, 2400), 1.0), (int(dice.log(100, 1200)), dice(0.6, 1.3))):
         roots, outward = _roots(dice, radius, count, 0.3)
         style = replace(_style(dice, length * reach), droop=dice(0, 2), fall=math.pi + lean, steps=10)
@@ -130,7 +144,7 @@ def _shock(palette: Palette) -> Puppet:
 def _plush(palette: Palette) -> Puppet:
     dice, colour = palette.dice, palette.hair()
     length = dice.log(0.025, 0.2)
-    puppet, radius = _scalp(palette, colour, length * dice(0.1, 0.6))
+    puppet, radius = _undercoat(palette, colour, length * dice(0.2, 0.7), dice.about(0.3))
     for count, depth in ((2500, 0.6), (dice.count(1200, 4000), length)):
         roots, outward = _roots(dice, radius, count, depth)
         style = replace(_style(dice, length), locks=90, clumping=dice(0, 0.3), scatter=dice(0.1, 0.6), steps=4)
@@ -140,8 +154,8 @@ def _plush(palette: Palette) -> Puppet:
 
 def _feathers(palette: Palette) -> Puppet:
     dice, colour = palette.dice, palette.colour()
-    puppet, radius = _scalp(palette, colour)
-    for root, heading in zip(*_roots(dice, radius, dice.count(5, 12), 0.15), strict=True):
+    puppet, radius = _undercoat(palette, colour, dice(0.05, 0.15), 0)
+    for root, heading in zip(*_roots(dice, radius, dice.count(10, 22), 0.15), strict=True):
         length, heading, tint = dice(0.2, 0.5), heading + dice.about(0.4), palette.near(colour, 0.4)
         quill = np.array([math.sin(heading), math.cos(heading)]) * length
         style = replace(_style(dice, length * dice(0.15, 0.35)), clumping=0.3, scatter=0.06, raggedness=0.2, steps=5)

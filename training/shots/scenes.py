@@ -94,9 +94,9 @@ def _lighting(dice: Dice, water: bool) -> Lighting:
     if water or dice.chance(0.12):
         mirror = dice(0.2, 0.6) if water else dice(0.08, 0.3)
         shadows.append(Shadow(mirror * 1.2, dice.log(0.004, 0.02), 0, -dice(0.4, 1), reflection=mirror))
-    if not water and dice.chance(0.45):
-        rise, lean = dice.sign() * dice(0.08, 0.45), -math.copysign(dice(0, 1.3), angle)
-        shadows.append(Shadow(dice(0.45, 0.9), dice.log(0.001, 0.008), lean, rise, blueness=dice(0, 0.15)))
+    if not water and dice.chance(0.55):
+        rise, lean = dice.pick(1, 1, -1) * dice(0.1, 0.55), -math.copysign(dice(0, 1.3), angle)
+        shadows.append(Shadow(dice(0.55, 0.95), dice.log(0.001, 0.008), lean, rise, blueness=dice(0, 0.15)))
     elif dice.chance(0.6):
         shadows.append(Shadow(dice(0.15, 0.6), dice.log(0.008, 0.04), dice.about(0.6), dice.sign() * dice(0.1, 0.5)))
     if dice.chance(0.18):
@@ -128,7 +128,7 @@ def random_film(dice: Dice, clean: float = 0.2) -> Film:
 def _scene(dice: Dice, size: tuple[int, int], length: int) -> Scene:
     rng, aspect = dice.rng, size[0] / size[1]
     kind, style = dice.weighted(_CAST), dice.weighted({"locked": 35, "jitter": 12, "moving": 53})
-    energy = dice(0, 0.08) if dice.chance(0.15) else dice.log(0.25, 1.5)
+    energy = dice(0, 0.08) if dice.chance(0.15) else dice.log(0.33, 1.5)
     cropped = kind in (bust, toy)
     height = dice(1, 1.5) if kind is person and dice.chance(0.12) else dice(0.6 if cropped else 0.35, 0.95)
     ground = dice(0.5, 0.62) if cropped else height / 2 + dice(-1, 1) * max(0.5 - height / 2, 0.06)
@@ -142,7 +142,7 @@ def _scene(dice: Dice, size: tuple[int, int], length: int) -> Scene:
     camera, softness = _camera(dice, style, follow, length), dice.pick(0, dice(0, 0.002), dice(0.001, 0.004))
 
     palette, subjects = Palette(dice, dice(0.1, 0.5)), []
-    centre = dice.about(0.13 * aspect) if dice.chance(0.85) else dice.sign() * dice(0.3, 0.5) * aspect
+    centre = dice.about(0.13 * aspect) if dice.chance(0.85) else dice.sign() * dice(0.25, 0.45) * aspect
     for index in range(dice.weighted({1: 80, 2: 15, 3: 5})):
         puppet = (kind if not index or cropped or dice.chance(0.7) else person)(palette, energy)
         width, tall = _span(puppet)
