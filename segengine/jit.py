@@ -4,11 +4,14 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Not "nnan" or "ninf": a threshold that is switched off is infinite.
 _FAST_MATH = {"nsz", "arcp", "contract", "afn", "reassoc"}
+_OPTIONS: dict[str, Any] = {"cache": True, "nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy"}
 
 
 def kernel(function: Function) -> Function:
@@ -17,4 +20,23 @@ def kernel(function: Function) -> Function:
     Numba keeps it beside the source, or in the user's cache folder where the package is read-only. It notices a change
     only in the kernel's own file, so a kernel calls no kernel of another file.
     """
-    return cast(Function, numba.njit(cache=True, nogil=True, fastmath=_FAST_MATH, error_model="numpy")(function))
+    return cast(Function, numba.njit(**_OPTIONS)(function))
+
+
+def inlined(function: Function) -> Function:
+    """A part of a kernel that must melt into its caller, for the compiler to vectorise across it."""
+    return cast(Function, numba.njit(**_OPTIONS, forceinline=True)(function))
+
+
+@intrinsic
+def copy(_: Any, source: Any, start: Any, target: Any, at: Any, count: Any) -> Any:
+    """In a kernel, copy `count` items between flat arrays of one type. A slice assignment is slow for a few items."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        origin, destination = (
+            builder.gep(context.make_array(signature.args[i])(context, builder, values[i]).data, [values[i + 1]])
+            for i in (0, 2)
+        )
+        cgutils.raw_memcpy(builder, destination, origin, values[4], source.dtype.bitwidth // 8)
+
+    return numba.void(source, numba.intp, target, numba.intp, numba.intp), generate

@@ -6,6 +6,12 @@ from typing import Literal, TypeAlias
 Method: TypeAlias = Literal["paper"]
 Sampling: TypeAlias = Literal["shot", "frame"]
 
+PAPER_ROUNDS = 2
+"""Turns of the loop under `paper`, where no shot file lists them."""
+DEMO_FOLDER = "segengine-demo"
+
+_RANGES = {"block_size": (1, 64), "clusters": (1, 16), "samples": (4, 4096), "covariance_floor": (0.001, 100)}
+
 
 @dataclass(frozen=True)
 class Classifier:
@@ -21,6 +27,12 @@ class Classifier:
     """Added to each variance, in Lab units squared, so that a flat colour still has a volume."""
     sampling: Sampling = "shot"
     """Where foreground samples come from: every frame, or the frame being classified."""
+
+    def __post_init__(self) -> None:
+        for name, (least, most) in _RANGES.items():
+            value = getattr(self, name)
+            if isinstance(value, bool) or not least <= value <= most:
+                raise ValueError(f"{name} should be from {least} to {most}, but is {value}")
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""From C, or a coarse matte, to the finished alpha."""

@@ -23,6 +23,8 @@ class Picture:
     """(H, W, 3) over the canvas, in the file's own encoding and type."""
     header: Header
     space: ColourSpace
+    is_grey: bool = False
+    """Whether the file has one channel, as a matte does."""
 
     def linear(self, box: Box | None = None, shrink: int = 1) -> Linear:
         """The part of `box` on the canvas, after averaging `shrink` x `shrink` pixels."""
@@ -71,9 +73,9 @@ class Plate:
                 f"{_described(first)}. Every frame must have the same size: render it again."
             )
         colour = reframed(colour, header.data, self._header.canvas)
-        if colour.shape[2] == 1:
+        if is_grey := colour.shape[2] == 1:
             colour = np.repeat(colour, 3, axis=2)
-        return Picture(_packed(colour), replace(header, canvas=self._header.canvas), self._space)
+        return Picture(_packed(colour), replace(header, canvas=self._header.canvas), self._space, is_grey)
 
     def from_linear(self, linear: Linear) -> Floats:
         """Linear Rec.709 in the plate's colour space."""

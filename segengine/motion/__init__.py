@@ -1,0 +1,1 @@
+"""How the camera and the picture move."""

@@ -1,0 +1,3 @@
+from segengine.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Everything the command line does, as typed functions. `segengine` exports them."""

@@ -1,0 +1,72 @@
+"""A shot from the arguments of a call: a shot file, or a plate and images, with the options laid over it."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypedDict, Unpack
+
+from pydantic import ValidationError
+
+from segengine.api.running import PathLike
+from segengine.errors import SegengineError
+from segengine.settings import PAPER_ROUNDS, Method, Sampling
+from segengine.shot.cache import Cache
+from segengine.shot.job import Job
+from segengine.shot.mistakes import explain
+from segengine.shot.shot_file import PlateRef, Round, Shot, Subject, load_shot
+
+
+class ShotOptions(TypedDict, total=False):
+    """Each overrides the shot file. None is the same as leaving it out."""
+
+    hints: PathLike | None
+    colorspace: str | None
+    method: Method | None
+    rounds: int | None
+    """Turns of the loop after the first classification."""
+    stabilize: bool | None
+    block_size: int | None
+    sampling: Sampling | None
+    cache: PathLike | None
+
+
+def open_job(source: PathLike | Shot, **options: Unpack[ShotOptions]) -> Job:
+    if unknown := options.keys() - ShotOptions.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+    if isinstance(source, Shot):
+        shot, file = source, Path("The shot")
+    elif is_shot_file(source):
+        shot, file = load_shot(source), Path(source)
+    else:
+        shot, file = Shot(plate=PlateRef(path=Path(source)), subjects=(Subject(name="subject"),)), None
+    try:
+        shot = _overridden(shot, given, file)
+    except ValidationError as error:
+        raise SegengineError(explain(error, Shot)) from error
+    except ValueError as error:
+        raise SegengineError(f"{error}.") from error
+    return Job(shot, Cache.at(given.get("cache")), file)
+
+
+def is_shot_file(source: PathLike) -> bool:
+    return Path(source).suffix.lower() == ".json"
+
+
+def _overridden(shot: Shot, given: dict[str, Any], file: Path | None) -> Shot:
+    def among(*names: str) -> dict[str, Any]:
+        return {name: given[name] for name in names if name in given}
+
+    classifier = replace(shot.settings.classifier, **among("block_size", "sampling"))
+    settings = replace(shot.settings, classifier=classifier, **among("method", "stabilize"))
+    images = {name: Path(path) for name, path in among("hints").items()}
+    if images and len(shot.subjects) > 1:
+        raise SegengineError(f"{file}: has several subjects, so name each one's {min(images)} in the file.")
+    rounds = given.get("rounds", PAPER_ROUNDS if file is None and settings.method == "paper" else None)
+    if rounds is not None and not 0 <= rounds <= 20:
+        raise ValueError(f"rounds should be from 0 to 20, but is {rounds}")
+    subjects = [
+        dict(subject) | images | ({} if rounds is None else {"rounds": (*subject.rounds, *[Round()] * rounds)[:rounds]})
+        for subject in shot.subjects
+    ]
+    changes = {"plate": dict(shot.plate) | among("colorspace"), "settings": settings, "subjects": subjects}
+    return Shot.model_validate(dict(shot) | changes)

@@ -1,0 +1,109 @@
+"""The `segengine` command. Each subcommand hands its options to the API function of the same name."""
+
+import sys
+from typing import Any
+
+import click
+
+import segengine
+from segengine.cli import options
+from segengine.cli.terminal import run
+from segengine.errors import SegengineError
+from segengine.settings import DEMO_FOLDER
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="segengine")
+def commands() -> None:
+    """Two crude shapes in, a matte for every frame out.
+
+    A plate, hints, masks and maps are each a folder, a pattern such as plate.####.exr, or one picture. A plate or a
+    mask may be a movie. Start with `segengine demo`.
+    """
+
+
+@commands.command()
+@click.argument("source", metavar="PLATE|SHOT.json")
+@options.together(options.out, options.hints, options.solving, options.running)
+def matte(**arguments: Any) -> None:
+    """Write a matte for every frame."""
+    run(segengine.matte, **arguments)
+
+
+@commands.command()
+@click.argument("source", metavar="PLATE|SHOT.json")
+@options.together(options.out, options.hints, options.solving, options.running)
+def classify(**arguments: Any) -> None:
+    """Write the maps: P(f), P(b) and C in a float EXR."""
+    run(segengine.classify_shot, **arguments)
+
+
+@commands.command()
+@click.argument("maps")
+@options.out
+@click.option("--warn", type=float, help="Green where P(f) + P(b) is below this.")
+@options.switchable("--back", "Background where P(b) reaches this.")
+@options.switchable("--fore", "Foreground where P(f) reaches this; red where both do.")
+@click.option("--low", type=float, help="Background where C is at most this.")
+@click.option("--high", type=float, help="Foreground where C is at least this.")
+@click.option("--preview", is_flag=True, help="Keep red and green, instead of returning them to grey.")
+@click.option("--min-region", type=int, default=0, metavar="PIXELS", help="Merge smaller regions with their surround.")
+@click.option("--dilate", type=int, default=0, metavar="PIXELS", help="Grow the unknown area.")
+@options.running
+def threshold(**arguments: Any) -> None:
+    """Turn maps into the next round's hints. Thresholds that you leave out are picked from the maps."""
+    run(segengine.threshold, **arguments)
+
+
+@commands.command()
+@click.argument("maps")
+@options.out
+@click.option("--low", type=float, help="Alpha is 0 where C is at most this.")
+@click.option("--high", type=float, help="Alpha is 1 where C is at least this.")
+@options.running
+def alpha(**arguments: Any) -> None:
+    """Turn maps into mattes. An end that you leave out is picked from the maps."""
+    run(segengine.alpha, **arguments)
+
+
+@commands.command()
+@click.argument("source", metavar="PLATE|SHOT.json")
+@options.together(options.out, options.hints)
+@click.option("--reverse", metavar="stabilize.json", help="Take pictures or mattes back out of the stable view.")
+@options.together(options.colorspace, options.cache, options.running)
+def stabilize(reverse: str | None, hints: str | None, cache: str | None, **arguments: Any) -> None:
+    """Hold the background still, or undo that."""
+    if reverse:
+        run(segengine.unstabilize, views=reverse, **arguments)
+    else:
+        run(segengine.stabilize, hints=hints, cache=cache, **arguments)
+
+
+@commands.command()
+@click.argument("folder", default=DEMO_FOLDER, metavar="[DIR]")
+@options.together(options.cache, options.workers, options.quiet)
+def demo(**arguments: Any) -> None:
+    """Generate a shot, matte it, and draw the steps in DIR/demo.png."""
+    if not arguments["quiet"]:
+        click.echo("Generating and matting a shot. The first run also compiles the kernels, for about half a minute.")
+    run(segengine.demo, **arguments)
+
+
+@commands.command()
+@options.cache
+def doctor(cache: str | None) -> None:
+    """Check this installation."""
+    checks = segengine.doctor(cache)
+    for check in checks:
+        click.echo(f"{'ok' if check.passed else 'FAILED':7}{check.name:24}{check.detail}")
+    if failed := [check.name for check in checks if not check.passed]:
+        raise SegengineError(f"These checks failed: {', '.join(failed)}.")
+
+
+def main() -> None:
+    try:
+        commands(prog_name="segengine")
+    except SegengineError as error:
+        sys.exit(f"Error: {error}")
+    except MemoryError:
+        sys.exit("Error: out of memory. Try fewer --workers.")

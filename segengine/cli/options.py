@@ -1,0 +1,77 @@
+"""Options that several commands share. Each has the name of the API's argument."""
+
+import itertools
+import re
+from collections.abc import Callable, Iterable
+from typing import Any, get_args
+
+import click
+
+from segengine.settings import PAPER_ROUNDS, Classifier, Method, Sampling, Settings
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+_SPAN = re.compile(r"(-?\d+)(?:-(-?\d+)(?:x([1-9]\d*))?)?")
+
+
+def _frames(_context: click.Context, _option: click.Parameter, text: str | None) -> Iterable[int] | None:
+    if text is None:
+        return None
+    spans = []
+    for part in text.replace(" ", "").split(","):
+        found = _SPAN.fullmatch(part)
+        if not found or int(found[2] or found[1]) < int(found[1]):
+            raise click.BadParameter(f"{part!r} is not a frame or a rising range, such as 1001-1040.")
+        spans.append(range(int(found[1]), int(found[2] or found[1]) + 1, int(found[3] or 1)))
+    return itertools.chain(*spans)
+
+
+def _density(_context: click.Context, _option: click.Parameter, text: str | None) -> float | None:
+    try:
+        return None if text is None else float("inf" if text == "off" else text)
+    except ValueError as error:
+        raise click.BadParameter(f"{text!r} is not a number, or 'off'.") from error
+
+
+def together(*decorators: Decorator) -> Decorator:
+    def apply(command: Callable[..., Any]) -> Callable[..., Any]:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+def switchable(name: str, text: str) -> Decorator:
+    return click.option(name, metavar="NUMBER|off", callback=_density, help=text)
+
+
+out = click.option("--out", required=True, metavar="OUT", help="Where to write, such as out/matte.####.exr.")
+hints = click.option("--hints", metavar="HINTS", help="Hint images: black background, grey unknown, white foreground.")
+colorspace = click.option("--colorspace", metavar="NAME", help="The plate's colour space, if not what its files say.")
+cache = click.option("--cache", metavar="DIR", help="The cache's folder, if not the user's cache folder.")
+workers = click.option("--workers", type=int, metavar="N", help="Threads. The default is one for each core.")
+quiet = click.option("--quiet", "-q", is_flag=True, help="Print only errors.")
+
+running = together(
+    click.option("--frames", metavar="LIST", callback=_frames, help="The frames to write, such as 1001-1040,1050."),
+    workers,
+    quiet,
+)
+solving = together(
+    click.option("--method", type=click.Choice(get_args(Method)), help=f"The default is {Settings.method}."),
+    click.option("--subject", metavar="NAME", help="Write only this subject of a shot file."),
+    colorspace,
+    click.option(
+        "--rounds",
+        type=int,
+        metavar="N",
+        help=f"Turns of the paper's loop. `matte --method paper` on a plate makes {PAPER_ROUNDS}.",
+    ),
+    click.option("--stabilize/--no-stabilize", default=None, help="Sample colours in a view that is held still."),
+    click.option("--block-size", type=int, metavar="S", help=f"The paper's S. The default is {Classifier.block_size}."),
+    click.option(
+        "--sampling", type=click.Choice(get_args(Sampling)), help="Take foreground from the whole shot, or one frame."
+    ),
+    cache,
+)

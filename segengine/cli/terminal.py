@@ -1,0 +1,53 @@
+"""What a command shows while it runs, and when it is done."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from segengine.api.running import Report
+
+_LOG_SECONDS = 5
+
+
+def run(function: Callable[..., "Report"], quiet: bool, **arguments: Any) -> None:
+    if quiet:
+        function(**arguments)
+        return
+    start = time.monotonic()
+    with _bar() if sys.stderr.isatty() else _log() as progress:
+        report = function(**arguments, progress=progress)
+    if report.colorspace:
+        click.echo(f"Colour space: {report.colorspace}")
+    first, last = report.files[0], report.files[-1]
+    files = f"{len(report.files)} files, {first} to {last.name if last.parent == first.parent else last},"
+    click.echo(f"Wrote {first if len(report.files) == 1 else files} in {time.monotonic() - start:.1f} s.")
+
+
+@contextmanager
+def _bar() -> Iterator[Callable[[str, int, int], None]]:
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Starting", total=None)
+        yield lambda step, done, total: bar.update(task, description=step, completed=done, total=total)
+
+
+@contextmanager
+def _log() -> Iterator[Callable[[str, int, int], None]]:
+    """A line now and then, for a farm's log."""
+    last = time.monotonic()
+
+    def report(step: str, done: int, total: int) -> None:
+        nonlocal last
+        if time.monotonic() - last > _LOG_SECONDS:
+            last = time.monotonic()
+            click.echo(f"{step}: {done} of {total}")
+
+    yield report

@@ -1,0 +1,96 @@
+"""Results kept on disk under a key made from their inputs. Any of them may vanish at any time."""
+
+import functools
+import hashlib
+import os
+import zipfile
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO, TypeVar
+
+import numpy as np
+import platformdirs
+
+from segengine.files import replacing
+
+Arrays = dict[str, np.ndarray]
+Value = TypeVar("Value")
+
+SIZE_LIMIT = 10 * 2**30
+_SUFFIX = ".segcache"
+_TRIM_EVERY = 256
+_UNUSABLE = (OSError, ValueError, EOFError, zipfile.BadZipFile)
+
+
+@functools.cache
+def _engine() -> bytes:
+    """A digest of the engine's own code and weights, so that no other version's result is ever served."""
+    package = Path(__file__).parent.parent
+    files = sorted(path for kind in ("*.py", "*.onnx") for path in package.rglob(kind))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).digest()
+
+
+def key(*inputs: object) -> str:
+    """Inputs are plain values whose `repr` tells them apart: numbers, strings, and tuples or dataclasses of those."""
+    return hashlib.sha256(_engine() + repr(inputs).encode()).hexdigest()[:32]
+
+
+@dataclass(frozen=True)
+class Cache:
+    folder: Path
+    limit: int = SIZE_LIMIT
+
+    @classmethod
+    def at(cls, folder: str | Path | None) -> "Cache":
+        """The cache in `folder`, else in the user's cache folder."""
+        return cls(Path(folder or platformdirs.user_cache_path("segengine", appauthor=False)).absolute())
+
+    def get(self, key: str, make: Callable[[], Arrays]) -> Arrays:
+        """The arrays stored under `key`, made and stored first if they are missing or damaged."""
+        path = self._path(key)
+        with suppress(*_UNUSABLE), path.open("rb") as file, np.load(file) as stored:
+            return self._used(path, dict(stored))
+        arrays = make()
+        self._store(key, lambda file: np.savez(file, allow_pickle=False, **arrays))
+        return arrays
+
+    def picture(self, key: str, make: Callable[[], np.ndarray]) -> np.ndarray:
+        """As `get`, for one large array that is read only where it is used."""
+        path = self._path(key)
+        with suppress(*_UNUSABLE):
+            return self._used(path, np.asarray(np.load(path, mmap_mode="c")))
+        pixels = make()
+        self._store(key, lambda file: np.save(file, pixels, allow_pickle=False))
+        return pixels
+
+    def _path(self, key: str) -> Path:
+        return self.folder / f"{key}{_SUFFIX}"
+
+    def _used(self, path: Path, value: Value) -> Value:
+        # Another user's entry in a shared cache can be read, but not touched.
+        with suppress(OSError):
+            os.utime(path)
+        return value
+
+    def _store(self, key: str, write: Callable[[BinaryIO], None]) -> None:
+        with replacing(self._path(key)) as draft, draft.open("wb") as file:
+            write(file)
+        # Keys are random, so this holds the limit during a long job without any count shared between workers.
+        if int(key, 16) % _TRIM_EVERY == 0:
+            self.trim()
+
+    def trim(self) -> None:
+        """Delete the entries used longest ago until the rest fit. Other files in the folder are left alone."""
+        entries = []
+        for path in self.folder.glob(f"*{_SUFFIX}"):
+            with suppress(OSError):
+                status = path.stat()
+                entries.append((status.st_mtime, status.st_size, path))
+        total = 0
+        for _, size, path in sorted(entries, reverse=True):
+            total += size
+            if total > self.limit:
+                with suppress(OSError):
+                    path.unlink()

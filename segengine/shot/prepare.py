@@ -1,0 +1,52 @@
+"""The first step: what is kept of each frame whatever the hints say. It is the proxy, and the motion."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from segengine.footage import Plate
+from segengine.motion import proxy, tracking
+from segengine.shot.cache import Arrays, Cache, key
+from segengine.shot.workers import Workers
+
+
+class Prepared:
+    """A plate as the solvers see it. What the cache has lost is made again when it is asked for."""
+
+    def __init__(self, plate: Plate, cache: Cache) -> None:
+        self.plate, self.cache = plate, cache
+        self.shrink = proxy.shrink_for(plate.size)
+        self.size = (-(-plate.size[0] // self.shrink), -(-plate.size[1] // self.shrink))
+        self._fingerprints: dict[int, str] = {}
+
+    def fingerprint(self, frame: int) -> str:
+        if frame not in self._fingerprints:
+            self._fingerprints[frame] = self.plate.fingerprint(frame)
+        return self._fingerprints[frame]
+
+    def proxy(self, frame: int) -> proxy.Proxy:
+        def make() -> proxy.Proxy:
+            return proxy.encode(self.plate.read(frame).linear(shrink=self.shrink))
+
+        return self.cache.picture(key("proxy", self.fingerprint(frame)), make)
+
+    def step(self, frame: int) -> tracking.Step:
+        """From the frame before to this one, in the proxy's pixels."""
+
+        def make() -> Arrays:
+            step = tracking.follow_corners(self._grey(frame - 1), self._grey(frame), self.size[::-1])
+            return {name: np.asarray(value) for name, value in step._asdict().items()}
+
+        stored = self.cache.get(key("step", self.fingerprint(frame - 1), self.fingerprint(frame)), make)
+        return tracking.Step(stored["matches"], float(stored["gain"]), bool(stored["cut"]))
+
+    def steps(self, frames: Sequence[int], workers: Workers) -> list[tracking.Step]:
+        """The steps between consecutive `frames`. Each frame is decoded once."""
+        workers.each("Reading", self._keep, frames)
+        return list(workers.map("Tracking", self.step, frames[1:]))
+
+    def _grey(self, frame: int) -> np.ndarray:
+        return self.cache.picture(key("grey", self.fingerprint(frame)), lambda: tracking.grey(self.proxy(frame)))
+
+    def _keep(self, frame: int) -> None:
+        self._grey(frame)

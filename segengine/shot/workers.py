@@ -1,0 +1,58 @@
+"""Spreading a step over an executor, and saying how far it is."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TypeAlias, TypeVar
+
+from segengine.errors import SegengineError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+Progress: TypeAlias = Callable[[str, int, int], None]
+"""Told a step's name, how many of its parts are done, and how many it has."""
+
+
+@dataclass(frozen=True)
+class Workers:
+    executor: Executor
+    count: int
+    progress: Progress | None = None
+
+    def map(self, step: str, work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+        """Results in order. Only a few are in flight at once, so memory does not grow with the shot."""
+        ahead = 2 * self.count
+        pending: deque[Future[Result]] = deque(self.executor.submit(work, item) for item in items[:ahead])
+        self._report(step, 0, len(items))
+        for done in range(len(items)):
+            result = pending.popleft().result()
+            if done + ahead < len(items):
+                pending.append(self.executor.submit(work, items[done + ahead]))
+            self._report(step, done + 1, len(items))
+            yield result
+
+    def each(self, step: str, work: Callable[[Item], object], items: Sequence[Item]) -> None:
+        """Work that leaves its results on disk."""
+        deque(self.map(step, work, items), maxlen=0)
+
+    def _report(self, step: str, done: int, total: int) -> None:
+        if self.progress and total:
+            self.progress(step, done, total)
+
+
+@contextmanager
+def threads(count: int | None, progress: Progress | None = None) -> Iterator[Workers]:
+    """Workers on this machine, by default one for each core that this process may use."""
+    if count is None:
+        count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if count < 1:
+        raise SegengineError(f"{count} workers were asked for. Give 1 or more.")
+    executor = ThreadPoolExecutor(count, thread_name_prefix="segengine")
+    try:
+        yield Workers(executor, count, progress)
+    finally:
+        executor.shutdown(cancel_futures=True)
