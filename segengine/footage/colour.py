@@ -46,6 +46,8 @@ class ColourSpace:
         primaries = None
         if custom := _WITH_PRIMARIES.fullmatch(name):
             name, primaries = custom[1], tuple(map(float, custom[2].split()))
+            if not _spans_colours(primaries):
+                return None
         for candidate in (config, BUILT_IN):
             if space := load_config(candidate).getColorSpace(name):
                 return cls(space.getName(), candidate, primaries)
@@ -57,8 +59,9 @@ def load_config(source: str) -> Any:
     try:
         return ocio.Config.CreateFromFile(source)
     except (ocio.Exception, ocio.ExceptionMissingFile) as error:
+        cause = " ".join(str(error).split())
         raise SegengineError(
-            f"{source}: the config that $OCIO names cannot be read ({error}). Fix or unset it."
+            f"{source}: the config that $OCIO names cannot be read ({cause}). Fix or unset it."
         ) from error
 
 
@@ -165,12 +168,15 @@ def _to_linear(space: ColourSpace) -> Any:
         ) from error
 
 
-def _to_rec709(primaries: tuple[float, ...]) -> np.ndarray:
+def _spans_colours(primaries: tuple[float, ...]) -> bool:
     try:
-        source, target = _to_xyz(primaries), _to_xyz(REC709)
-        np.linalg.inv(source)
-    except (np.linalg.LinAlgError, ZeroDivisionError) as error:
-        raise SegengineError(f"The primaries {primaries} span no colours. Give --colorspace.") from error
+        return bool(np.isfinite(np.linalg.inv(_to_rec709(primaries))).all())
+    except (np.linalg.LinAlgError, ZeroDivisionError):
+        return False
+
+
+def _to_rec709(primaries: tuple[float, ...]) -> np.ndarray:
+    source, target = _to_xyz(primaries), _to_xyz(REC709)
     # OpenEXR marks plain XYZ with an equal-energy white, which is no light to adapt from.
     if not np.allclose(primaries[6:], 1 / 3, atol=1e-3):
         gains = (_BRADFORD @ target.sum(axis=1)) / (_BRADFORD @ source.sum(axis=1))

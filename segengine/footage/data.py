@@ -46,6 +46,9 @@ class Images:
     def hint(self, frame: int) -> Hint:
         """Black, grey and white as three levels. What is transparent is unknown."""
         path, (colour, alpha, premultiplied, header) = self._read(frame)
+        if alpha is not None and premultiplied and not alpha.any() and colour.any():
+            # Nothing transparent has colour, so the host has left the channel unused.
+            alpha = None
         if colour.dtype == np.uint8 and alpha is None:
             levels = colour[..., 0] if colour.shape[2] == 1 else cv2.transform(colour, np.full((1, 3), 1 / 3))
         else:
@@ -54,7 +57,7 @@ class Images:
                 cover = _unit(alpha)
                 grey = np.where(cover < 0.5, 0.5, grey / np.maximum(cover, 0.5) if premultiplied else grey)
             levels = cv2.convertScaleAbs(grey, alpha=255)
-        outside = BACKGROUND if alpha is None or _unit(alpha[:1, :1]).all() else UNKNOWN
+        outside = BACKGROUND if alpha is None or alpha.all() else UNKNOWN
         return self._fitted(path, cv2.LUT(levels, _LEVELS), header, outside, cv2.INTER_NEAREST_EXACT)
 
     def mask(self, frame: int) -> Alpha:

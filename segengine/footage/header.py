@@ -37,6 +37,10 @@ class Header:
         """A window in the coordinates of the engine's arrays."""
         return window.moved(-self.canvas.x0, -self.canvas.y0)
 
+    def check_covers(self, pixels: np.ndarray) -> None:
+        if pixels.shape[:2] != (self.canvas.height, self.canvas.width):
+            raise ValueError(f"pixels of shape {pixels.shape} do not cover the canvas {self.canvas}")
+
 
 class Stored(NamedTuple):
     """A frame as its file holds it, over the data window."""

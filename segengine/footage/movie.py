@@ -1,7 +1,6 @@
 """Frame-exact reading of movies with PyAV."""
 
 import os
-import re
 import threading
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
@@ -12,19 +11,23 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import av
+import cv2
 import numpy as np
-from av.video.reformatter import Colorspace, Interpolation, VideoReformatter
+from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
 
 from segengine.errors import SegengineError
-from segengine.footage import sequence
+from segengine.footage import sequence, timecode
 from segengine.footage.header import Header, Stored, check_length, check_size
 
 _KEPT = 6
 """Frames that a decoder keeps, for threads that ask a little out of order."""
 
 # Without these, swscale repeats chroma instead of interpolating it, and rounds a level or two too dark.
-_EXACT = Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
+EXACT = Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
+VIDEO_WHITE = 255 << 8
+"""What swscale makes of video's white in 16 bits. It changes depth by shifting, and so never reaches 65535."""
 _UNSPECIFIED = 2
+_SLACK_SECONDS = 0.1
 
 
 class _Index(NamedTuple):
@@ -35,32 +38,52 @@ class _Index(NamedTuple):
     """The time stamps of the keyframes."""
 
 
+class _Turn(NamedTuple):
+    """How a phone's picture is set upright. `VideoFrame.rotation` would take a mirror for a half turn."""
+
+    sideways: bool = False
+    down: int = 1
+    across: int = 1
+
+    @classmethod
+    def of(cls, frame: Any) -> "_Turn":
+        if (matrix := frame.side_data.get("DISPLAYMATRIX")) is None:
+            return cls()
+        (a, b, _), (c, d, _), _ = np.frombuffer(matrix, np.int32).reshape(3, 3).tolist()
+        sideways = abs(b) > abs(a)
+        return cls(sideways, *(-1 if factor < 0 else 1 for factor in ((b, c) if sideways else (d, a))))
+
+    def upright(self, pixels: np.ndarray) -> np.ndarray:
+        return (pixels.swapaxes(0, 1) if self.sideways else pixels)[:: self.down, :: self.across]
+
+
 class Movie:
     """A movie's frames in the order shown, numbered from `first_frame`."""
 
     def __init__(self, path: Path, first_frame: int) -> None:
         self.files = [path]
-        with _reading(path), av.open(str(path.absolute()), metadata_errors="replace") as container:
+        with _reading(path), av.open(path) as container:
             if not container.streams.video:
                 raise SegengineError(f"{path}: holds no video. Give a movie with a picture.")
             stream = container.streams.video[0]
-            check_size(path, Header.plain(stream.width, stream.height).canvas)
+            check_size(path, Header.plain(stream.codec_context.width, stream.codec_context.height).canvas)
             self._index = _index(path, container, stream)
             rate = stream.guessed_rate or stream.average_rate
             aspect = float(stream.sample_aspect_ratio or 1)
             self._timecode = stream.metadata.get("timecode") or container.metadata.get("timecode", "")
+            comment = container.metadata.get("comment")
         self.frames = range(first_frame, first_frame + self._index.length)
         self._decoders = _Decoders()
         first = self._decoded(0)
-        self._turns = round(first.rotation / 90) % 4
-        size = (first.height, first.width) if self._turns % 2 else (first.width, first.height)
+        self._turn = _Turn.of(first)
+        size = (first.height, first.width) if self._turn.sideways else (first.width, first.height)
         self._header = replace(
             Header.plain(*size),
-            pixel_aspect=1 / aspect if self._turns % 2 else aspect,
+            pixel_aspect=1 / aspect if self._turn.sideways else aspect,
             rate=Fraction(rate.numerator, rate.denominator) if rate else None,
             dtype="uint16" if first.format.components[0].bits > 8 else "uint8",
         )
-        self._tags = {"CICP": (int(first.color_primaries), int(first.color_trc))}
+        self._tags = {"CICP": (int(first.color_primaries), int(first.color_trc)), "ImageDescription": comment}
 
     def unbroken(self) -> range:
         return self.frames
@@ -78,20 +101,25 @@ class Movie:
         position = self.frames.index(frame)
         decoded = self._decoded(position)
         has_alpha = any(component.is_alpha for component in decoded.format.components)
-        layouts = ("rgb24", "rgba") if self._header.dtype == "uint8" else ("rgb48le", "rgba64le")
+        is_deep = self._header.dtype == "uint16"
+        # Planar, because swscale garbles the chroma of deep 4:2:0 on its way to packed RGB.
+        layouts = ("gbrp16le", "gbrap16le") if is_deep else ("rgb24", "rgba")
         matrix = None
         if decoded.colorspace == _UNSPECIFIED:
             # As players do.
             matrix = Colorspace.ITU709 if decoded.width >= 1280 or decoded.height > 576 else Colorspace.ITU601
         with _reading(self.files[0]):
             converted = self._decoders.reformatter().reformat(
-                decoded, format=layouts[has_alpha], src_colorspace=matrix, interpolation=_EXACT, threads=1
+                decoded, format=layouts[has_alpha], src_colorspace=matrix, interpolation=EXACT, threads=1
             )
+        pixels: np.ndarray = converted.to_ndarray()
+        if is_deep:
+            pixels = cv2.multiply(pixels, _gains(decoded))
         # A copy where the decoder's own frame came back, since it is kept for other readers.
-        pixels = np.array(np.rot90(converted.to_ndarray(), self._turns), order="C", copy=converted is decoded or None)
+        pixels = np.array(self._turn.upright(pixels), order="C", copy=converted is decoded or None)
         box = Header.plain(pixels.shape[1], pixels.shape[0]).canvas
-        timecode = _timecode(self._timecode, self._header.rate, position)
-        header = replace(self._header, display=box, data=box, canvas=box, timecode=timecode)
+        time = timecode.packed(self._timecode, self._header.rate, position)
+        header = replace(self._header, display=box, data=box, canvas=box, timecode=time)
         return Stored(pixels[..., :3], pixels[..., 3] if has_alpha else None, False, header)
 
     def _decoded(self, position: int) -> Any:
@@ -134,8 +162,8 @@ class _Decoder:
 
     def _start(self, key: int) -> None:
         if self._container is None or not key:
-            self._container = av.open(str(self._path.absolute()), metadata_errors="replace")
-            self._container.streams.video[0].thread_count = 1
+            self._container = av.open(self._path)
+            self._container.streams.video[0].codec_context.thread_count = 1
         stream = self._container.streams.video[0]
         if key:
             self._container.seek(self._index.keys[key], stream=stream)
@@ -147,12 +175,14 @@ class _Decoder:
         # Left unset by a fault, so that the next call starts afresh.
         frames, self._frames = self._frames, None
         for self._at, frame in frames or ():
-            self._kept[self._at] = frame
+            # The decoder hides damage with invented pixels.
+            if not frame.is_corrupt:
+                self._kept[self._at] = frame
             if len(self._kept) > _KEPT:
                 del self._kept[next(iter(self._kept))]
             if self._at >= position:
                 self._frames = frames
-                return self._at == position
+                return position in self._kept
         return False
 
 
@@ -180,7 +210,8 @@ class _Decoders:
                 decoder = min(near, key=lambda one: abs(position - one.heading))
                 decoder.heading = max(decoder.heading, position)
                 return decoder
-            decoder = self._of_thread[thread] = self._of_thread.pop(thread, None) or _Decoder(path, index)
+            own = self._of_thread.pop(thread, None)
+            decoder = self._of_thread[thread] = own or _Decoder(path, index)
             decoder.heading = position
             if len(self._of_thread) > 2 * (os.cpu_count() or 1):
                 del self._of_thread[next(iter(self._of_thread))]
@@ -197,6 +228,13 @@ def _reading(path: Path) -> Iterator[None]:
         ) from error
 
 
+def _gains(frame: Any) -> Any:
+    """For red, green, blue and alpha: what takes white and opaque to 65535."""
+    full = 65536 - (65536 >> min(frame.format.components[0].bits, 16))
+    is_video = not frame.format.is_rgb and len(frame.format.components) > 2 and frame.color_range != ColorRange.JPEG
+    return (65535 / (VIDEO_WHITE if is_video else full),) * 3 + (65535 / full,)
+
+
 def _timed(frames: Iterator[Any], times: list[int]) -> Iterator[tuple[int, Any]]:
     for frame in frames:
         position = len(times) if frame.pts is None else bisect_left(times, frame.pts)
@@ -204,13 +242,24 @@ def _timed(frames: Iterator[Any], times: list[int]) -> Iterator[tuple[int, Any]]
             yield position, frame
 
 
+def _ends_early(container: Any, stream: Any, end: float) -> bool:
+    """FFmpeg stops at a cut without an error, so the header's promise is held against what was there."""
+    if "mp4" in container.format.name:
+        entries = stream.index_entries
+        return len(entries) > 0 and entries[len(entries) - 1].pos >= container.size
+    is_stated = container.format.name in ("mxf", "matroska,webm") and container.duration_estimation_method == "stream"
+    return is_stated and 0 < end < (container.duration or 0) / av.time_base - _SLACK_SECONDS
+
+
 def _index(path: Path, container: Any, stream: Any) -> _Index:
     """List the frames without decoding them. A frame rate says nothing of where they are in a movie from a phone."""
     check_length(path, stream.frames)
     times, keys = [], []
-    corrupt = False
-    for packet in container.demux(stream):
-        if not packet.size:
+    corrupt, end = False, 0.0
+    for packet in container.demux():
+        if packet.pts is not None:
+            end = max(end, float((packet.pts + (packet.duration or 0)) * packet.time_base))
+        if not packet.size or packet.stream.index != stream.index:
             continue
         corrupt = packet.is_corrupt
         if packet.is_keyframe:
@@ -218,8 +267,7 @@ def _index(path: Path, container: Any, stream: Any) -> _Index:
         if keys and not packet.is_discard:
             times.append(packet.pts)
         check_length(path, len(times))
-    listed = len(stream.index_entries) if "mp4" in container.format.name else 0
-    if not times or corrupt or (listed and stream.index_entries[listed - 1].pos >= container.size):
+    if not times or corrupt or _ends_early(container, stream, end):
         raise SegengineError(f"{path}: is cut off after {len(times)} frames. Export or copy it again.")
     # AVI stamps frames in the order decoded, not the order shown.
     reordered = container.format.name == "avi" and stream.codec_context.has_b_frames
@@ -228,20 +276,3 @@ def _index(path: Path, container: Any, stream: Any) -> _Index:
     # Frames shown before the first keyframe depend on one that was cut away.
     times = sorted(time for time in times if time >= keys[0])
     return _Index(len(times), times, sorted(keys))
-
-
-def _timecode(start: str, rate: Fraction | None, position: int) -> tuple[int, int] | None:
-    """The timecode `position` frames after `start`, packed as SMPTE 12M, which counts no further than 39 frames."""
-    found = re.fullmatch(r"(\d+):(\d+):(\d+)([:;.])(\d+)", start)
-    base = round(rate or 0)
-    if not found or not 0 < base <= 40:
-        return None
-    hours, minutes, seconds, frames = (int(found[group]) for group in (1, 2, 3, 5))
-    dropped = 2 if found[4] != ":" and base == 30 else 0
-    minutes += 60 * hours
-    count = (60 * minutes + seconds) * base + frames - dropped * (minutes - minutes // 10) + position
-    tens, rest = divmod(count, 600 * base - 9 * dropped)
-    count += dropped * (9 * tens + max(rest - dropped, 0) // (60 * base - dropped))
-    seconds, frames = divmod(count, base)
-    digits = f"{seconds // 3600 % 24:02d}{seconds // 60 % 60:02d}{seconds % 60:02d}{frames:02d}"
-    return int(digits, 16) | (0x40 if dropped else 0), 0

@@ -1,28 +1,36 @@
 """Writing mattes, maps, hints and pictures under the plate's frame numbers and windows."""
 
-import os
 from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal
 
+import cv2
 import numpy as np
 import OpenImageIO as oiio
 
 from segengine.arrays import UNKNOWN, Alpha, Box, Floats, Maps
 from segengine.errors import SegengineError
 from segengine.files import replacing
-from segengine.footage.colour import BRIGHTEST
+from segengine.footage.colour import BRIGHTEST, LINEAR, SRGB, ColourSpace, conversion
+from segengine.footage.destination import Destination
 from segengine.footage.header import Header
-from segengine.footage.sequence import Pattern
+from segengine.footage.pictures import is_whole
 from segengine.footage.tags import tags_for
 
-_SUBJECT = "{subject}"
+if TYPE_CHECKING:
+    from segengine.footage.movie_output import MovieOutput
+
 _COMPRESSION = {".exr": "zip:1", ".png": "zip:1", ".tif": "zip:1", ".tiff": "zip:1"}
 _HINT_VALUES = np.interp(np.arange(256), [0, UNKNOWN, 255], [0, 0.5, 1]).astype(np.float16)
 
 
 class Output:
     """Where a job's frames go. Making one checks the pattern, so that a mistake costs no work."""
+
+    in_order = False
+    """Whether frames must be written in order, from one thread."""
 
     def __init__(
         self, pattern: str | Path, frames: Sequence[int], subject: str = "", inputs: Iterable[Path] = ()
@@ -33,33 +41,17 @@ class Output:
             raise SegengineError(
                 f"{given}: the extension picks the format, and must be .exr, .png, .tif or .tiff, as in matte.####.exr."
             )
-        if _SUBJECT in str(given) and (not subject.strip(".") or set(subject) & set("/\\\0")):
-            raise SegengineError(
-                f"{given}: {subject!r} cannot stand for {_SUBJECT} in a file name. Rename the subject."
-            )
-        # The subject goes in last, so that a # in its name stays text.
-        self._folder = Path(str(given.parent).replace(_SUBJECT, subject)).absolute()
-        self._name = given.name.replace(_SUBJECT, subject)
-        self._pattern = Pattern.parse(given.name)
-        if self._pattern:
-            head, padding, tail = self._pattern
-            self._pattern = Pattern(head.replace(_SUBJECT, subject), padding, tail.replace(_SUBJECT, subject))
-        elif len(frames) > 1:
-            raise SegengineError(
-                f"{given}: has no frame number, but there are {len(frames)} frames to write. "
-                f"Add one, as in {given.stem}.####{given.suffix}."
-            )
-        try:
-            self._check_targets(frames, inputs)
-        except OSError as error:
-            raise SegengineError(f"{given}: cannot be written: {error.strerror}. Choose another place.") from error
+        self._destination = Destination(given, frames, subject, inputs)
 
     def path(self, frame: int) -> Path:
-        return self._folder / (self._pattern.name(frame) if self._pattern else self._name)
+        return self._destination.path(frame)
 
     def require_exr(self, what: str) -> None:
         if self._suffix != ".exr":
             raise SegengineError(f"{self._given}: only EXR can hold {what}. Change the extension to .exr.")
+
+    def require_alpha(self) -> None:
+        """Every format of a sequence has it."""
 
     def write_matte(self, frame: int, alpha: Alpha, header: Header) -> None:
         is_exr = self._suffix == ".exr"
@@ -98,16 +90,13 @@ class Output:
         pixels = rgb if alpha is None else np.dstack([rgb, alpha])
         self._write(frame, pixels, "RGBA"[: pixels.shape[2]], kind, header, tags, moved)
 
-    def _check_targets(self, frames: Sequence[int], inputs: Iterable[Path]) -> None:
-        nearest = next(folder for folder in (self._folder, *self._folder.parents) if folder.exists())
-        if not nearest.is_dir() or not os.access(nearest, os.W_OK):
-            cause = "is read-only" if nearest.is_dir() else "is a file, not a folder"
-            raise SegengineError(f"{self._given}: cannot be written, as {nearest} {cause}. Choose another place.")
-        # By identity, not by name: links, and file systems that ignore case, give one file many names.
-        present = {_identity(path): path for path in map(self.path, frames) if path.exists()}
-        for path in inputs if present else ():
-            if path.exists() and _identity(path) in present:
-                raise SegengineError(f"{self._given}: would overwrite the input {path}. Choose another name or folder.")
+    def write_srgb(self, frame: int, uint8_rgb: np.ndarray) -> None:
+        header = Header.plain(*uint8_rgb.shape[1::-1])
+        if self._suffix == ".exr":
+            linear = conversion(ColourSpace(SRGB)).to_linear(uint8_rgb)
+            self._write(frame, linear, "RGB", "half", header, tags_for(self.path(frame), LINEAR))
+        else:
+            self._write(frame, uint8_rgb, "RGB", "uint8", header)
 
     def _write(
         self,
@@ -119,8 +108,7 @@ class Output:
         tags: dict[str, Any] | None = None,
         also: Box | None = None,
     ) -> None:
-        if pixels.shape[:2] != (header.canvas.height, header.canvas.width):
-            raise ValueError(f"pixels of shape {pixels.shape} do not cover the canvas {header.canvas}")
+        header.check_covers(pixels)
         window = header.on_canvas(header.display)
         if self._suffix == ".exr":
             data = header.on_canvas(header.data).within(Box.of(pixels)).joined(also or Box(0, 0, 0, 0))
@@ -129,6 +117,9 @@ class Output:
         spec.channelnames = tuple(channels)
         spec.alpha_channel = channels.find("A")
         spec.attribute("compression", _COMPRESSION[self._suffix])
+        if self._suffix == ".png":
+            # Or else OpenImageIO tags it as sRGB, and a host would convert a matte.
+            spec.attribute("oiio:ColorSpace", "data")
         if header.pixel_aspect != 1:
             spec.attribute("PixelAspectRatio", float(header.pixel_aspect))
         if self._suffix == ".exr":
@@ -147,27 +138,51 @@ class Output:
         _save(self.path(frame), spec, pixels[window.slices])
 
 
+def open_output(
+    pattern: str | Path,
+    frames: Sequence[int],
+    subject: str = "",
+    inputs: Iterable[Path] = (),
+    rate: Fraction | None = None,
+) -> AbstractContextManager["Output | MovieOutput"]:
+    """A sequence or a movie, by the extension. `rate` is a movie's frames a second."""
+    suffix = Path(pattern).suffix.lower()
+    if suffix in (".mov", ".mp4"):
+        # Loading FFmpeg takes time that a job on pictures need not spend.
+        from segengine.footage.movie_output import MovieOutput
+
+        return MovieOutput(pattern, frames, subject, inputs, rate)
+    if suffix not in _COMPRESSION:
+        raise SegengineError(
+            f"{pattern}: the extension picks the format, and must be .exr, .png or .tif, as in matte.####.exr, "
+            f"or .mov or .mp4 for a movie."
+        )
+    return nullcontext(Output(pattern, frames, subject, inputs))
+
+
+def encode_srgb(uint8_rgb_or_grey: np.ndarray, kind: Literal["png", "jpg"]) -> bytes:
+    """The bytes of an 8-bit picture, to be looked at."""
+    # OpenImageIO cannot write to memory from Python.
+    pixels = np.atleast_3d(uint8_rgb_or_grey)
+    pixels = pixels if pixels.shape[2] == 1 else cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
+    return cv2.imencode(f".{kind}", pixels, [cv2.IMWRITE_JPEG_QUALITY, 92] if kind == "jpg" else [])[1].tobytes()
+
+
 def write_srgb(path: str | Path, rgb_or_grey_uint8: np.ndarray) -> None:
     """An 8-bit PNG or JPEG, to be looked at."""
     path = Path(path)
     if path.suffix.lower() not in (".png", ".jpg", ".jpeg"):
         raise SegengineError(f"{path}: the extension must be .png or .jpg.")
-    pixels = np.atleast_3d(rgb_or_grey_uint8)
-    spec = oiio.ImageSpec(pixels.shape[1], pixels.shape[0], pixels.shape[2], oiio.UINT8)
-    spec.attribute("compression", "zip:1" if path.suffix.lower() == ".png" else "jpeg:92")
-    _save(path, spec, pixels)
-
-
-def _identity(path: Path) -> object:
-    status = path.stat()
-    # Some network file systems number every file 0.
-    return (status.st_dev, status.st_ino) if status.st_ino else path.resolve()
+    with replacing(path) as draft:
+        draft.write_bytes(encode_srgb(rgb_or_grey_uint8, "png" if path.suffix.lower() == ".png" else "jpg"))
 
 
 def _save(path: Path, spec: Any, pixels: np.ndarray) -> None:
     with replacing(path) as draft:
-        file = oiio.ImageOutput.create(draft.suffix[1:].lower())
+        file: Any = oiio.ImageOutput.create(draft.suffix[1:].lower())
         written = file.open(str(draft), spec) and file.write_image(np.ascontiguousarray(pixels))
-        if not (file.close() and written):
+        # On a full disk OpenImageIO reports success for a file that it has cut short.
+        if not (file.close() and written and is_whole(draft)):
             cause = file.geterror().strip().partition("\n")[0].replace(str(draft), path.name).rstrip(".")
+            cause = cause or "it was cut short"
             raise SegengineError(f"{path}: cannot be written ({cause}). Check the disk's free space and permissions.")

@@ -1,8 +1,9 @@
 """Reading picture files with OpenImageIO."""
 
+import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,10 +14,11 @@ import OpenImageIO as oiio
 from segengine.arrays import Box
 from segengine.errors import SegengineError
 from segengine.footage import sequence
-from segengine.footage.header import Header, Stored, check_size
+from segengine.footage.header import MAX_SIDE, Header, Stored, check_size
 
 _BEAUTY = {"rgba", "rgb", "beauty", "combined", "main", "image", "composite"}
 _NATIVE = {"uint8": "uint8", "uint16": "uint16", "half": "float16"}
+_PNG_END = b"IEND\xaeB`\x82"
 _CHANNELS = {"red": "r", "green": "g", "blue": "b", "alpha": "a"}
 
 
@@ -66,6 +68,9 @@ class Pictures:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[tuple[Any, _Layer, Header]]:
+    sequence.check_name(path)
+    if _is_cut_off_png(path):
+        raise _unreadable(path, "its end is missing")
     options = oiio.ImageSpec()
     options.attribute("oiio:UnassociatedAlpha", 1)
     file = oiio.ImageInput.open(str(path), options)
@@ -84,13 +89,37 @@ def _opened(path: Path) -> Iterator[tuple[Any, _Layer, Header]]:
         file.close()
 
 
+def is_whole(path: Path) -> bool:
+    """Whether every pixel of a file can be read."""
+    try:
+        Pictures({0: path}).read(0)
+    except SegengineError:
+        return False
+    return True
+
+
+def _is_cut_off_png(path: Path) -> bool:
+    """libpng would print a message of its own, or miss it."""
+    if path.suffix.lower() == ".png":
+        with suppress(OSError), path.open("rb") as file:
+            file.seek(-len(_PNG_END), os.SEEK_END)
+            return file.read() != _PNG_END and (data := path.read_bytes())[1:4] == b"PNG" and _PNG_END not in data
+    return False
+
+
+def _luminance_chroma(path: Path) -> SegengineError:
+    return SegengineError(f"{path}: is a luminance-chroma EXR, which cannot be read. Save it as RGB.")
+
+
 def _unreadable(path: Path, cause: str) -> SegengineError:
     if not path.exists():
         return SegengineError(f"{path}: is missing. Restore the file.")
     if not path.stat().st_size:
         return SegengineError(f"{path}: is empty. Render or copy it again.")
     if "Subsampled channels" in cause:
-        return SegengineError(f"{path}: is a luminance-chroma EXR, which cannot be read. Save it as RGB.")
+        return _luminance_chroma(path)
+    if re.search("exceeds .*limit", cause):
+        return SegengineError(f"{path}: is too large; the limit is {MAX_SIDE} pixels a side. Scale or crop it.")
     cause = cause.strip().partition("\n")[0].rstrip(".")
     return SegengineError(f"{path}: is damaged, cut off or not a picture ({cause}). Render or copy it again.")
 
@@ -114,7 +143,9 @@ def _beauty(path: Path, file: Any) -> _Layer:
             name = prefix or spec.get_string_attribute("name").lower()
             if channels.keys() >= {"r", "g", "b"}:
                 colour.append(_Layer(part, name, [channels[letter] for letter in "rgb"], channels.get("a")))
-            elif "y" in channels and not channels.keys() & {"x", "ry"}:
+            elif channels.keys() >= {"y", "ry"}:
+                raise _luminance_chroma(path)
+            elif "y" in channels and "x" not in channels:
                 grey.append(_Layer(part, name, [channels["y"]], channels.get("a")))
             elif "a" in channels or len(channels) == 1:
                 grey.append(_Layer(part, name, [channels.get("a", min(channels.values()))], None))

@@ -78,6 +78,13 @@ def unbroken(files: dict[int, Path]) -> range:
     )
 
 
+def check_name(path: Path) -> None:
+    """OpenImageIO takes only Unicode, and Linux allows any bytes."""
+    text = str(path).encode(errors="replace").decode()
+    if text != str(path):
+        raise SegengineError(f"{text}: the name is not valid UTF-8. Rename the file or its folder.")
+
+
 def fingerprint(path: Path) -> str:
     """Size, time and content: all of a small file, and evenly spread samples of a large one."""
     try:

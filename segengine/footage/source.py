@@ -16,7 +16,7 @@ def open_source(path: Path, first_frame: int) -> Source:
     """`first_frame` numbers a movie. Pictures have their own numbers."""
     path = path.absolute()
     files = find_files(path)
-    if path.suffix.lower() in MOVIES:
+    if path.suffix.lower() in MOVIES and path.is_file():
         # Loading FFmpeg takes time that a job on pictures need not spend.
         from segengine.footage.movie import Movie
 

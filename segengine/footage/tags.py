@@ -35,7 +35,7 @@ def choose_colorspace(path: Path, asked: str | None, tags: dict[str, Any], dtype
     source = _config_source()
     config = load_config(source)
     if asked:
-        return _named(path, asked, source), "from --colorspace"
+        return named(path, asked), "from --colorspace"
     ruled = None
     if source != BUILT_IN:
         ruled = ColourSpace.find(config.getColorSpaceFromFilepath(str(path))[0], source)
@@ -55,15 +55,26 @@ def choose_colorspace(path: Path, asked: str | None, tags: dict[str, Any], dtype
 
 def tags_for(path: Path, name: str) -> dict[str, Any]:
     """The metadata by which a host, and `choose_colorspace`, know the space of a written picture."""
-    space = _named(path, name, _config_source())
+    space = named(path, name)
     standard = "" if space.primaries else load_config(space.config).getColorSpace(space.name).getInteropID()
     if path.suffix.lower() != ".exr":
         tags = {"oiio:ColorSpace": standard} if space.name in (SRGB, LINEAR) and standard else {}
-        return tags | {"ImageDescription": f"{_DESCRIPTION}{space}"}
-    tags = {"colorInteropID": standard} if standard else {"ImageDescription": f"{_DESCRIPTION}{space}"}
+        return tags | {"ImageDescription": description_of(space)}
+    tags = {"colorInteropID": standard} if standard else {"ImageDescription": description_of(space)}
     if primaries := space.primaries or _CHROMATICITIES.get(space.name):
         tags["chromaticities"] = primaries
     return tags
+
+
+def description_of(space: ColourSpace) -> str:
+    """A comment that names a space for which a format has no tag."""
+    return f"{_DESCRIPTION}{space}"
+
+
+def cicp_of(space: ColourSpace) -> tuple[int, int]:
+    """A movie's codes for the primaries and the curve. 2 is unspecified."""
+    codes = ((gamut, curve) for curve in (1, 13, 4, 16, 18) for gamut in (9, 12, 1, 11))
+    return next((pair for pair in codes if _tagged({"CICP": pair}) == str(space)), (2, 2))
 
 
 def _config_source() -> str:
@@ -74,7 +85,9 @@ def _find(name: str, source: str) -> ColourSpace | None:
     return ColourSpace.find(name, source) or ColourSpace.find(_ALIASES.get(name.lower(), ""), source)
 
 
-def _named(path: Path, name: str, source: str) -> ColourSpace:
+def named(path: Path, name: str) -> ColourSpace:
+    """The space that a user means, for the file at `path`."""
+    source = _config_source()
     if space := _find(name, source):
         return space
     spellings = {
