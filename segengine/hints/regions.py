@@ -44,7 +44,7 @@ def _merge_small(levels: _Levels, stride: int, min_area: int) -> None:
 
     # A queue for each area, as linked lists in `waiting`, sorts the regions in linear time.
     first = np.full(min_area, -1, np.int32)
-    waiting = [(0, 0) for _ in range(0)]
+    waiting = [(0, np.int64(0)) for _ in range(0)]
     for seed in seeds:
         if area[seed] < min_area:
             waiting.append((seed, np.int64(first[area[seed]])))
