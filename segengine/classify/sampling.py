@@ -16,6 +16,9 @@ from segengine.jit import kernel
 MOST_SAMPLES = 4_000_000
 """Colours in one block list. Past this, each block keeps fewer and the boxes grow further to make up for it."""
 
+_FEWEST_KEPT = 32
+"""Pixels are kept by chance. A block that was to keep only 4 would keep none one time in 55, and have no model."""
+
 Indices = NDArray[np.int32]
 
 
@@ -49,7 +52,7 @@ class BlockList:
 
 def plan(known: NDArray[np.int64], wanted: NDArray[np.int64], samples: int) -> Plan:
     """Grow a box around each wanted block until it holds `samples` of the pixels that `known` counts per block."""
-    most = samples
+    most = max(samples, _FEWEST_KEPT)
     while True:
         kept = np.minimum(known, most)
         boxes, used = _grow(np.pad(kept.cumsum(0).cumsum(1), ((1, 0), (1, 0))), wanted, samples)
