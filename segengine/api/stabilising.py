@@ -1,4 +1,4 @@
-"""A shot in the view that holds its background still, and the way back."""
+"""A shot in the view that holds its background still, and the way back. Pixels stay in the file's own encoding."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -15,7 +15,7 @@ from segengine.errors import SegengineError
 from segengine.footage import Header, Output, Plate, open_plate
 from segengine.footage.colour import as_floats
 from segengine.footage.header import check_size
-from segengine.motion.stabilise import warp
+from segengine.motion.stabilise import warp, warp_weighted
 from segengine.shot.json_text import read_json, write_json
 from segengine.shot.mistakes import explain
 from segengine.shot.shot_file import Shot
@@ -55,9 +55,9 @@ def stabilize(
     frames = chosen(frames, plate.frames, plate.name)
     output = Output(out, frames, inputs=job.inputs)
     with threads(workers, progress) as pool:
-        views, size = stable_views(job.prepared, job.shot.tracks, job.drawn, pool)
+        views, size = stable_views(job.prepared, job.shot.tracks, job.hints, pool)
         check_size(f"The stable view of {plate.name}", Box(0, 0, *size))
-        pool.each("Writing", lambda frame: _write(plate, frame, views[frame], Header.plain(*size), output), frames)
+        pool.each("Writing", lambda frame: _write_stable(plate, views[frame], size, output, frame), frames)
     header = plate.read(frames[0]).header
     to_stable = {frame: view[:2].tolist() for frame, view in views.items()}
     stored = _Views(display=header.display, canvas=header.canvas, stable_size=size, to_stable=to_stable)
@@ -93,22 +93,35 @@ def unstabilize(
     check_size(views, canvas)
 
     def write(frame: int) -> None:
-        back = np.linalg.pinv(np.array([*stored.to_stable[frame], (0, 0, 1)]))
-        _write(plate, frame, back, Header(Box(*stored.display), canvas, canvas), output)
+        view = np.array([*stored.to_stable[frame], (0, 0, 1)])
+        _write_back(plate, view, Header(Box(*stored.display), canvas, canvas), output, frame)
 
     with threads(workers, progress) as pool:
         pool.each("Writing", write, frames)
     return Report(tuple(map(output.path, frames)), colorspace_of(plate))
 
 
-def _write(plate: Plate, frame: int, view: Transform, windows: Header, output: Output) -> None:
-    """The pixels stay in the file's own encoding."""
+def _write_stable(plate: Plate, view: Transform, size: tuple[int, int], output: Output, frame: int) -> None:
     picture = plate.read(frame)
-    header = replace(picture.header, display=windows.display, data=windows.data, canvas=windows.canvas)
-    size = header.canvas.width, header.canvas.height
-    pixels = warp(as_floats(picture.pixels), view, size)
+    header, whole = _with_windows(picture.header, Header.plain(*size)), np.ones(plate.size[::-1], np.float32)
+    pixels, cover = warp_weighted(as_floats(picture.pixels), whole, view, size), warp(whole, view, size)
+    if picture.is_grey:
+        output.write_matte(frame, pixels[..., 0] * cover, header)
+    else:
+        output.write_picture(frame, pixels, header, cover, plate.colorspace)
+
+
+def _write_back(plate: Plate, view: Transform, windows: Header, output: Output, frame: int) -> None:
+    picture, size = plate.read(frame), (windows.canvas.width, windows.canvas.height)
+    header, cover = _with_windows(picture.header, windows), warp(np.ones(size[::-1], np.float32), view, plate.size)
+    # Pixels that the frame only partly covers have faded, so they count only where there is no other.
+    weights = np.where(cover > 0.999, 1, 1e-5).astype(np.float32)
+    pixels = warp_weighted(as_floats(picture.pixels), weights, np.linalg.pinv(view).astype(np.float64), size)
     if picture.is_grey:
         output.write_matte(frame, pixels[..., 0], header)
     else:
-        cover = warp(np.ones(picture.pixels.shape[:2], np.float32), view, size)
-        output.write_picture(frame, pixels / np.maximum(cover, 1e-6)[..., None], header, cover, plate.colorspace)
+        output.write_picture(frame, pixels, header, colorspace=plate.colorspace)
+
+
+def _with_windows(header: Header, windows: Header) -> Header:
+    return replace(header, display=windows.display, data=windows.data, canvas=windows.canvas)

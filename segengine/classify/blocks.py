@@ -48,8 +48,8 @@ def _locate(to_blocks: NDArray[np.float64], columns: int, rows: int, blocks: NDA
     (a, b, c), (d, e, f) = to_blocks[0], to_blocks[1]
     for y in range(blocks.shape[0]):
         for x in range(blocks.shape[1]):
-            column = min(max(np.int32(a * (x + 0.5) + b * (y + 0.5) + c), 0), columns - 1)
-            row = min(max(np.int32(d * (x + 0.5) + e * (y + 0.5) + f), 0), rows - 1)
+            column = min(max(int(a * (x + 0.5) + b * (y + 0.5) + c), 0), columns - 1)
+            row = min(max(int(d * (x + 0.5) + e * (y + 0.5) + f), 0), rows - 1)
             blocks[y, x] = row * columns + column
 
 

@@ -1,6 +1,6 @@
 """Equations 1 to 4: P(f), P(b) and C of each unknown pixel, from the mixtures of its block (section 3.3)."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -134,7 +134,7 @@ def _classify_blocks(
     colours, out, tile = lab.reshape(-1), maps.reshape(-1), np.empty(_END, np.float32)
     right, bottom = left + lab.shape[1], top + lab.shape[0]
     for slot in range(len(blocks)):
-        row, column = divmod(np.uint32(blocks[slot]), np.uint32(columns))
+        row, column = divmod(blocks[slot], columns)
         x0, x1 = max(column * size, left), min((column + 1) * size, right)
         y0, y1 = max(row * size, top), min((row + 1) * size, bottom)
         if not _any_unknown(hint, x0, y0, x1, y1):
@@ -167,8 +167,11 @@ def _any_unknown(hint: Hint, x0: int, y0: int, x1: int, y1: int) -> bool:
 # Between interleaved pixels and planes, the compiler moves one number at a time, which costs more than the equations.
 # These two say it as shuffles of vectors, which LLVM lowers for any processor.
 
+# Callers leave out the first argument, which numba's own annotations do not say.
+_intrinsic: Callable[[Any], Callable[..., None]] = intrinsic
 
-@intrinsic
+
+@_intrinsic
 def _split(_: Any, pixels: Any, start: Any, tile: Any, at: Any) -> Any:
     """Deal a tile's width of pixels, from `start` in a flat picture, into three planes from `at`."""
 
@@ -181,7 +184,7 @@ def _split(_: Any, pixels: Any, start: Any, tile: Any, at: Any) -> Any:
     return numba.void(pixels, numba.intp, tile, numba.intp), generate
 
 
-@intrinsic
+@_intrinsic
 def _merge(_: Any, pixels: Any, start: Any, tile: Any, at: Any) -> Any:
     """The reverse of `_split`."""
 

@@ -18,7 +18,7 @@ def to_lab(linear: Linear) -> Lab:
     """Convert any array whose last axis is RGB. Unlike OpenCV's own conversion, this does not clip above white."""
     if not linear.size:
         return linear.copy()
-    xyz = cv2.transform(linear.reshape(1, -1, 3), _TO_RELATIVE_XYZ)
+    xyz = np.asarray(cv2.transform(linear.reshape(1, -1, 3), _TO_RELATIVE_XYZ), np.float32)
     _compress(xyz.reshape(-1))
     return np.asarray(cv2.transform(xyz, _FROM_F), np.float32).reshape(linear.shape)
 

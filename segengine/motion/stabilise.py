@@ -83,3 +83,9 @@ def warp(picture: Floats, transform: Transform, size: tuple[int, int]) -> Floats
     """Resample a picture into another view. What it does not cover is 0."""
     on_centres = translation(-0.5, -0.5) @ transform @ translation(0.5, 0.5)
     return np.asarray(cv2.warpAffine(picture, on_centres[:2], size, flags=cv2.INTER_LINEAR), np.float32)
+
+
+def warp_weighted(picture: Floats, weights: Floats, transform: Transform, size: tuple[int, int]) -> Floats:
+    """As `warp`, for (H, W, 3), but each pixel counts by its weight, and the picture's edge does not fade to black."""
+    total = np.maximum(warp(weights, transform, size), 1e-12)
+    return np.asarray(warp(picture * weights[..., None], transform, size) / total[..., None], np.float32)
