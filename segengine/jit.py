@@ -4,8 +4,6 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import cgutils
-from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -26,17 +24,3 @@ def kernel(function: Function) -> Function:
 def inlined(function: Function) -> Function:
     """A part of a kernel that must melt into its caller, for the compiler to vectorise across it."""
     return cast(Function, numba.njit(**_OPTIONS, forceinline=True)(function))
-
-
-@intrinsic
-def copy(_: Any, source: Any, start: Any, target: Any, at: Any, count: Any) -> Any:
-    """In a kernel, copy `count` items between flat arrays of one type. A slice assignment is slow for a few items."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        origin, destination = (
-            builder.gep(context.make_array(signature.args[i])(context, builder, values[i]).data, [values[i + 1]])
-            for i in (0, 2)
-        )
-        cgutils.raw_memcpy(builder, destination, origin, values[4], source.dtype.bitwidth // 8)
-
-    return numba.void(source, numba.intp, target, numba.intp, numba.intp), generate

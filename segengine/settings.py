@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-Method: TypeAlias = Literal["paper"]
+Method: TypeAlias = Literal["fused", "paper"]
 Sampling: TypeAlias = Literal["shot", "frame"]
 
 PAPER_ROUNDS = 2
@@ -39,7 +39,7 @@ class Classifier:
 class Settings:
     """How a shot is solved."""
 
-    method: Method = "paper"
+    method: Method = "fused"
     stabilize: bool = False
-    """Under `paper`, classify in a view that holds the background still."""
+    """Sample the paper's colour models in a view that holds the background still."""
     classifier: Classifier = Classifier()

@@ -46,7 +46,9 @@ def demo(
         pool.each("Generating the shot", film, range(scene.length))
     report = matte(folder / "shot.json", folder / "matte.####.exr", cache=cache, workers=workers, progress=progress)
     alpha = open_images(report.files[_SHOWN - _FIRST_FRAME]).mask(_SHOWN)
-    write_srgb(folder / "demo.png", _contact_sheet(open_job(folder / "shot.json", cache=cache), alpha, workers))
+    write_srgb(
+        folder / "demo.png", _contact_sheet(open_job(folder / "shot.json", method="paper", cache=cache), alpha, workers)
+    )
     return replace(report, files=(*report.files, folder.absolute() / "demo.png"))
 
 
@@ -76,8 +78,8 @@ def _contact_sheet(job: Job, alpha: np.ndarray, workers: int | None) -> np.ndarr
     checks = np.add.outer(np.arange(alpha.shape[0]) // 20, np.arange(alpha.shape[1]) // 20) % 2 * 30 + 110
     panels = {
         "plate": picture.pixels,
-        "hints": picture.pixels * 0.4 + job.drawn[0].at(_SHOWN)[..., None] * 0.6,
-        "threshold preview": thresholds.preview(maps, picking.pick_thresholds(picking.unknown_pixels(maps))),
+        "hints": picture.pixels * 0.4 + job.hints[0].at(_SHOWN)[..., None] * 0.6,
+        "preview: colour alone": thresholds.preview(maps, picking.pick_thresholds(picking.unknown_pixels(maps))),
         "result": picture.pixels * alpha[..., None] + (checks * (1 - alpha))[..., None],
     }
     tiles = [np.array(panel, np.uint8) for panel in panels.values()]

@@ -1,37 +1,48 @@
 """From a plate and its hints to mattes, or to the maps behind them."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 from functools import partial
+from itertools import groupby
 from typing import Unpack
 
 from segengine.api.running import PathLike, Report, chosen, colorspace_of
 from segengine.api.shots import ShotOptions, is_shot_file, open_job
 from segengine.errors import SegengineError
-from segengine.footage import Output
-from segengine.shot import render
+from segengine.footage import open_output
+from segengine.shot import chunks
 from segengine.shot.job import Job
+from segengine.shot.render import Kind, Order, render
 from segengine.shot.shot_file import Shot
-from segengine.shot.workers import Progress, threads
+from segengine.shot.workers import Progress, Workers, threads
+
+_CHUNKS_A_WORKER = 3
+"""A long shot goes through all the steps a batch at a time, so that the cache need not hold the whole of it."""
 
 
 def matte(
     source: PathLike | Shot,
     out: PathLike,
     *,
+    foreground: bool = False,
+    clean_plate_out: PathLike | None = None,
     frames: Iterable[int] | None = None,
     subject: str | None = None,
     workers: int | None = None,
     progress: Progress | None = None,
     **options: Unpack[ShotOptions],
 ) -> Report:
-    """Write a matte for each frame of `source`: a shot, a shot file, or a plate with `hints`."""
-    job = _hinted_job(source, options)
-    frames = chosen(frames, job.plate.frames, job.plate.name)
-    outputs = _outputs(job, out, frames, subject)
+    """Write a matte for each frame of `source`: a shot, a shot file, or a plate with `hints` or a `mask`."""
+    job = hinted_job(source, options)
+    wanted: list[tuple[Kind, int, PathLike]] = [
+        ("foreground" if foreground else "matte", index, out) for index in _subjects(job, out, subject)
+    ]
+    if clean_plate_out:
+        if job.shot.settings.method != "fused":
+            raise SegengineError(f"{clean_plate_out}: only --method fused builds a clean plate. Choose that method.")
+        wanted.append(("clean plate", len(job.shot.subjects) - 1, clean_plate_out))
     with threads(workers, progress) as pool:
-        solved = job.solve(max(outputs) + 1, pool)
-        pool.each("Writing mattes", partial(render.write_mattes, job.plate, solved, outputs), frames)
-    return _report(job, outputs, frames)
+        return _deliver(job, wanted, chosen(frames, job.plate.frames, job.plate.name), pool)
 
 
 def classify_shot(
@@ -47,33 +58,51 @@ def classify_shot(
     """Write the maps P(f), P(b) and C: of one classification of a plate, or after the rounds of a shot file."""
     if not isinstance(source, Shot) and not is_shot_file(source) and options.get("rounds") is None:
         options["rounds"] = 0
-    job = _hinted_job(source, options)
-    frames = chosen(frames, job.plate.frames, job.plate.name)
-    outputs = _outputs(job, out, frames, subject)
-    for output in outputs.values():
-        output.require_exr("maps")
+    job = hinted_job(source, options)
+    wanted: list[tuple[Kind, int, PathLike]] = [("maps", index, out) for index in _subjects(job, out, subject)]
     with threads(workers, progress) as pool:
-        solved = job.solve(max(outputs) + 1, pool)
-        pool.each("Writing maps", partial(render.write_maps, job.plate, solved, outputs), frames)
-    return _report(job, outputs, frames)
+        return _deliver(job, wanted, chosen(frames, job.plate.frames, job.plate.name), pool)
 
 
-def _hinted_job(source: PathLike | Shot, options: ShotOptions) -> Job:
-    if not isinstance(source, Shot) and not is_shot_file(source) and not options.get("hints"):
-        raise SegengineError(f"{source}: has no hints. Give --hints, or a shot file in place of the plate.")
+def hinted_job(source: PathLike | Shot, options: ShotOptions) -> Job:
+    if not isinstance(source, Shot) and not is_shot_file(source) and not (options.get("hints") or options.get("mask")):
+        raise SegengineError(f"{source}: has no hints. Give --hints or --mask, or a shot file in place of the plate.")
     return open_job(source, **options)
 
 
-def _outputs(job: Job, out: PathLike, frames: Sequence[int], subject: str | None) -> dict[int, Output]:
-    """By the subject's place in the shot."""
+def _subjects(job: Job, out: PathLike, subject: str | None) -> Sequence[int]:
     indices = range(len(job.shot.subjects)) if subject is None else [job.index_of(subject)]
     if len(indices) > 1 and "{subject}" not in str(out):
         raise SegengineError(
             f"{out}: would hold {len(indices)} subjects. Put {{subject}} in the name, or choose one with --subject."
         )
-    return {index: Output(out, frames, job.shot.subjects[index].name, job.inputs) for index in indices}
+    return indices
 
 
-def _report(job: Job, outputs: dict[int, Output], frames: Sequence[int]) -> Report:
+def _deliver(job: Job, wanted: Sequence[tuple[Kind, int, PathLike]], frames: Sequence[int], pool: Workers) -> Report:
+    with ExitStack() as stack:
+        orders: list[Order] = []
+        for kind, index, out in wanted:
+            output = stack.enter_context(
+                open_output(out, frames, job.shot.subjects[index].name, job.inputs, job.plate.rate)
+            )
+            if any(order.output.path(frames[0]) == output.path(frames[0]) for order in orders):
+                raise SegengineError(f"{out}: is given for two outputs. Give each a name of its own.")
+            if kind == "maps":
+                output.require_exr("maps")
+            elif kind != "clean plate":
+                output.require_alpha()
+            orders.append(Order(kind, index, output))
+        solved = job.solve(max(order.subject for order in orders) + 1, pool)
+        span, done = chunks.LENGTH * _CHUNKS_A_WORKER * pool.count, 0
+        first = (frames[0] - 1) // chunks.LENGTH * chunks.LENGTH + 1
+        for batch in (list(batch) for _, batch in groupby(frames, lambda frame: (frame - first) // span)):
+            for one in solved:
+                one.classified.ready(batch, pool, maps=orders[0].kind == "maps")
+            for waiting in pool.map("Writing", partial(render, job.plate, solved, orders), batch, done, len(frames)):
+                for write in waiting:
+                    write()
+            done += len(batch)
     job.cache.trim()
-    return Report(tuple(one.path(frame) for one in outputs.values() for frame in frames), colorspace_of(job.plate))
+    files = dict.fromkeys(order.output.path(frame) for order in orders for frame in frames)
+    return Report(tuple(files), colorspace_of(job.plate))

@@ -19,6 +19,8 @@ class ShotOptions(TypedDict, total=False):
     """Each overrides the shot file. None is the same as leaving it out."""
 
     hints: PathLike | None
+    mask: PathLike | None
+    clean_plate: PathLike | None
     colorspace: str | None
     method: Method | None
     rounds: int | None
@@ -58,7 +60,7 @@ def _overridden(shot: Shot, given: dict[str, Any], file: Path | None) -> Shot:
 
     classifier = replace(shot.settings.classifier, **among("block_size", "sampling"))
     settings = replace(shot.settings, classifier=classifier, **among("method", "stabilize"))
-    images = {name: Path(path) for name, path in among("hints").items()}
+    images = {name: Path(path) for name, path in among("hints", "mask").items()}
     if images and len(shot.subjects) > 1:
         raise SegengineError(f"{file}: has several subjects, so name each one's {min(images)} in the file.")
     rounds = given.get("rounds", PAPER_ROUNDS if file is None and settings.method == "paper" else None)
@@ -68,5 +70,6 @@ def _overridden(shot: Shot, given: dict[str, Any], file: Path | None) -> Shot:
         dict(subject) | images | ({} if rounds is None else {"rounds": (*subject.rounds, *[Round()] * rounds)[:rounds]})
         for subject in shot.subjects
     ]
-    changes = {"plate": dict(shot.plate) | among("colorspace"), "settings": settings, "subjects": subjects}
+    clean = {"clean": Path(path) for path in among("clean_plate").values()}
+    changes = {"plate": dict(shot.plate) | among("colorspace") | clean, "settings": settings, "subjects": subjects}
     return Shot.model_validate(dict(shot) | changes)

@@ -1,5 +1,6 @@
 """The `segengine` command. Each subcommand hands its options to the API function of the same name."""
 
+import os
 import sys
 from typing import Any
 
@@ -24,7 +25,10 @@ def commands() -> None:
 
 @commands.command()
 @click.argument("source", metavar="PLATE|SHOT.json")
-@options.together(options.out, options.hints, options.solving, options.running)
+@options.together(options.out, options.hints, options.solving)
+@click.option("--foreground", is_flag=True, help="Write RGBA, with the old background's colour taken out of the edge.")
+@click.option("--clean-plate-out", metavar="OUT", help="Also write each frame without its subjects.")
+@options.running
 def matte(**arguments: Any) -> None:
     """Write a matte for every frame."""
     run(segengine.matte, **arguments)
@@ -101,6 +105,8 @@ def doctor(cache: str | None) -> None:
 
 
 def main() -> None:
+    # Frames run in parallel, and idle BLAS threads would spin for longer than a small job takes.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         commands(prog_name="segengine")
     except SegengineError as error:

@@ -59,6 +59,10 @@ running = together(
     quiet,
 )
 solving = together(
+    click.option("--mask", metavar="MASKS", help="A rough mask from another tool, in place of hints or with them."),
+    click.option(
+        "--clean-plate", metavar="PLATE", help="The set without the subject. It is ignored if it does not fit."
+    ),
     click.option("--method", type=click.Choice(get_args(Method)), help=f"The default is {Settings.method}."),
     click.option("--subject", metavar="NAME", help="Write only this subject of a shot file."),
     colorspace,

@@ -8,6 +8,8 @@ import numpy as np
 from segengine.arrays import KNOWN, Floats, Maps
 from segengine.hints.thresholds import Thresholds
 
+WHOLE_RAMP = (0.0, 1.0)
+
 _FRAMES = 7
 _PIXELS_A_FRAME = 20_000
 
@@ -25,6 +27,8 @@ def unknown_pixels(maps: Maps) -> Floats:
 
 def pick_thresholds(samples: Floats) -> Thresholds:
     """Settle the surer part of each side, and leave the rest for the next round."""
+    if _is_finished(samples):
+        return Thresholds(0.0, math.inf, math.inf, 0.0, 1.0)
     p_f, p_b, c = samples.T
     subject, rest = c > 0.5, c <= 0.5
     if not subject.any() or not rest.any():
@@ -40,9 +44,17 @@ def pick_thresholds(samples: Floats) -> Thresholds:
 
 def pick_ramp(samples: Floats) -> tuple[float, float]:
     """Soft alpha's low and high. Its middle splits C into two groups, leaning to the subject, which has fewer hints."""
+    if _is_finished(samples):
+        return WHOLE_RAMP
     c, middle = samples[:, 2], 0.5
     for _ in range(8):
         if not (c > middle).any() or not (c <= middle).any():
             break
         middle = float(0.6 * c[c <= middle].mean() + 0.4 * c[c > middle].mean())
     return max(middle - 0.15, 0.0), min(middle + 0.15, 1.0)
+
+
+def _is_finished(samples: Floats) -> bool:
+    """Whether C is the fused method's alpha and not equation 4, so that colour alone must not overrule it."""
+    p_f, p_b, c = samples.T
+    return not np.allclose(c * (p_f + p_b), p_f, rtol=0.01, atol=1e-6)

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import os
+import threading
 import zipfile
 from collections.abc import Callable
 from contextlib import suppress
@@ -21,6 +22,7 @@ Value = TypeVar("Value")
 SIZE_LIMIT = 10 * 2**30
 _SUFFIX = ".segcache"
 _TRIM_EVERY = 256
+_HELD_BYTES = 64 * 2**20
 _UNUSABLE = (OSError, ValueError, EOFError, zipfile.BadZipFile)
 
 
@@ -35,6 +37,17 @@ def _engine() -> bytes:
 def key(*inputs: object) -> str:
     """Inputs are plain values whose `repr` tells them apart: numbers, strings, and tuples or dataclasses of those."""
     return hashlib.sha256(_engine() + repr(inputs).encode()).hexdigest()[:32]
+
+
+class _Held:
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.arrays: Arrays | None = None
+        self.size = 0
+
+
+_held: dict[tuple[Path, str], _Held] = {}
+_lock = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -55,6 +68,21 @@ class Cache:
         arrays = make()
         self._store(key, lambda file: np.savez(file, allow_pickle=False, **arrays))
         return arrays
+
+    def held(self, key: str, make: Callable[[], Arrays]) -> Arrays:
+        """As `get`, for what many frames share: the last few also stay in memory. They must not be changed."""
+        with _lock:
+            entry = _held[self.folder, key] = _held.pop((self.folder, key), None) or _Held()
+            while len(_held) > 1 and sum(one.size for one in _held.values()) > _HELD_BYTES:
+                del _held[next(iter(_held))]
+        with entry.lock:
+            if entry.arrays is None:
+                entry.arrays = self.get(key, make)
+                entry.size = sum(array.nbytes for array in entry.arrays.values())
+            return entry.arrays
+
+    def has(self, key: str) -> bool:
+        return self._path(key).exists()
 
     def picture(self, key: str, make: Callable[[], np.ndarray]) -> np.ndarray:
         """As `get`, for one large array that is read only where it is used."""

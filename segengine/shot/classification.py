@@ -58,7 +58,7 @@ class Classification:
     def key(self, frame: int) -> str:
         return key(self.name, frame)
 
-    def ready(self, frames: Sequence[int], workers: Workers) -> None:
+    def ready(self, frames: Sequence[int], workers: Workers, maps: bool = False) -> None:
         """The models serve every frame."""
 
     def c(self, frame: int, picture: Picture) -> Floats:

@@ -1,19 +1,23 @@
 """A shot with its files opened, and the way from each subject's hints to its classification."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from segengine.arrays import Transform
 from segengine.classify.blocks import Grid
 from segengine.errors import SegengineError
-from segengine.footage import open_plate
+from segengine.footage import open_images, open_plate
 from segengine.hints import picking
 from segengine.shot import classification
 from segengine.shot.cache import Cache
+from segengine.shot.fused import Fused
 from segengine.shot.hinting import Drawn, Hints
 from segengine.shot.prepare import Prepared
 from segengine.shot.rounds import Classified, NextRound, sampled_maps
 from segengine.shot.shot_file import Shot, Subject
+from segengine.shot.small_hints import SmallHints
+from segengine.shot.solve import Solver
 from segengine.shot.views import stable_views
 from segengine.shot.workers import Workers
 
@@ -33,12 +37,15 @@ class Job:
         self.shot, self.cache = shot, cache
         self.plate = open_plate(shot.plate.path, shot.plate.colorspace, shot.plate.first_frame)
         self.prepared = Prepared(self.plate, cache)
-        self.drawn = [
-            Drawn(subject, self.plate, f"{shot_file}: subject {subject.name!r}" if shot_file else str(subject.hints))
-            for subject in shot.subjects
-        ]
-        self.inputs = [*self.plate.files, *(file for drawn in self.drawn for file in drawn.files)]
+        self.inputs = list(self.plate.files)
         """What no output may overwrite."""
+        self.hints: list[SmallHints] = []
+        for subject in shot.subjects:
+            name = f"{shot_file}: subject {subject.name!r}" if shot_file else str(subject.hints or subject.mask)
+            drawn, mask = Drawn(subject, self.plate, name), subject.mask and open_images(subject.mask, self.plate)
+            self.hints.append(SmallHints(drawn, mask, self.prepared))
+            self.inputs += [*drawn.files, *(mask.files if mask else ())]
+        self._clean = self._open_clean(shot.plate.clean) if shot.plate.clean else None
 
     def index_of(self, name: str) -> int:
         names = [subject.name for subject in self.shot.subjects]
@@ -48,24 +55,43 @@ class Job:
 
     def solve(self, count: int, workers: Workers) -> list[Solved]:
         """The first `count` subjects: those in front are needed to hold out the ones behind."""
+        return [self._solve(index, workers) for index in range(count)]
+
+    def _solve(self, index: int, workers: Workers) -> Solved:
+        subject, hints = self.shot.subjects[index], self.hints[index]
+        classified = self._classify(index, hints, workers)
+        before: Hints = hints
+        for step in subject.rounds:
+            classified.ready(self.plate.frames, workers, maps=True)
+            picked = picking.pick_thresholds(sampled_maps(classified, self.prepared, workers))
+            before = NextRound(before, classified, step, picked, self.prepared)
+            classified = self._classify(index, SmallHints(before, None, self.prepared), workers)
+        if isinstance(classified, Fused):
+            return Solved(subject, classified, picking.WHOLE_RAMP)
+        return Solved(subject, classified, picking.pick_ramp(sampled_maps(classified, self.prepared, workers)))
+
+    def _classify(self, index: int, hints: SmallHints, workers: Workers) -> Classified:
+        if self.shot.settings.method == "paper":
+            return self._fit_colours(hints, workers)
+        others = self.hints[:index] + self.hints[index + 1 :]
+        return Fused(Solver(self.prepared, hints, others, self._clean), partial(self._fit_colours, hints))
+
+    def _fit_colours(self, hints: Hints, workers: Workers) -> classification.Classification:
+        settings, size = self.shot.settings, self.plate.size
         views: dict[int, Transform] = {}
-        size = self.plate.size
-        if self.shot.settings.stabilize:
-            views, size = stable_views(self.prepared, self.shot.tracks, self.drawn, workers)
-        grid = Grid.over(size, self.shot.settings.classifier.block_size)
+        if settings.stabilize:
+            views, size = stable_views(self.prepared, self.shot.tracks, self.hints, workers)
+        grid = Grid.over(size, settings.classifier.block_size)
+        return classification.fit(
+            classification.Sampler(self.prepared, hints, settings.classifier, grid, views), workers
+        )
 
-        def classify(hints: Hints) -> Classified:
-            sampler = classification.Sampler(self.prepared, hints, self.shot.settings.classifier, grid, views)
-            return classification.fit(sampler, workers)
-
-        solved = []
-        for subject, drawn in zip(self.shot.subjects[:count], self.drawn, strict=False):
-            hints: Hints = drawn
-            classified = classify(hints)
-            for step in subject.rounds:
-                picked = picking.pick_thresholds(sampled_maps(classified, self.prepared, workers))
-                hints = NextRound(hints, classified, step, picked, self.prepared)
-                classified = classify(hints)
-            ramp = picking.pick_ramp(sampled_maps(classified, self.prepared, workers))
-            solved.append(Solved(subject, classified, ramp))
-        return solved
+    def _open_clean(self, path: Path) -> Prepared:
+        clean = open_plate(path, self.shot.plate.colorspace, self.plate.frames[0])
+        if clean.size != self.plate.size:
+            raise SegengineError(
+                f"{path}: is {clean.size[0]}x{clean.size[1]}, but the plate is {self.plate.size[0]}x"
+                f"{self.plate.size[1]}. Save the clean plate at the plate's size."
+            )
+        self.inputs += clean.files
+        return Prepared(clean, self.cache)

@@ -37,13 +37,18 @@ class Prepared:
             step = tracking.follow_corners(self._grey(frame - 1), self._grey(frame), self.size[::-1])
             return {name: np.asarray(value) for name, value in step._asdict().items()}
 
-        stored = self.cache.get(key("step", self.fingerprint(frame - 1), self.fingerprint(frame)), make)
+        stored = self.cache.get(self._step_key(frame), make)
         return tracking.Step(stored["matches"], float(stored["gain"]), bool(stored["cut"]))
 
-    def steps(self, frames: Sequence[int], workers: Workers) -> list[tracking.Step]:
-        """The steps between consecutive `frames`. Each frame is decoded once."""
-        workers.each("Reading", self._keep, frames)
-        return list(workers.map("Tracking", self.step, frames[1:]))
+    def read_ahead(self, frames: Sequence[int], workers: Workers) -> None:
+        """Make in parallel what the cache lacks of these frames, and of the steps between them."""
+        present = set(frames)
+        steps = [frame for frame in frames if frame - 1 in present and not self.cache.has(self._step_key(frame))]
+        workers.each("Reading", self._keep, sorted({*steps, *(frame - 1 for frame in steps)}))
+        workers.each("Tracking", self.step, steps)
+
+    def _step_key(self, frame: int) -> str:
+        return key("step", self.fingerprint(frame - 1), self.fingerprint(frame))
 
     def _grey(self, frame: int) -> np.ndarray:
         return self.cache.picture(key("grey", self.fingerprint(frame)), lambda: tracking.grey(self.proxy(frame)))

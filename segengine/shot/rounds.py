@@ -30,8 +30,8 @@ class Classified(Protocol):
     def key(self, frame: int) -> str:
         """Changes whenever the frame's C may."""
 
-    def ready(self, frames: Sequence[int], workers: Workers) -> None:
-        """Do, in parallel, the work that these frames share."""
+    def ready(self, frames: Sequence[int], workers: Workers, maps: bool = False) -> None:
+        """Do, in parallel, the work that these frames share. `maps` says whether more than C will be asked for."""
 
     def c(self, frame: int, picture: Picture) -> Floats: ...
 

@@ -37,6 +37,7 @@ class PlateRef(_Part):
     path: FilePath
     colorspace: str | None = None
     first_frame: Whole | None = None
+    clean: FilePath | None = None
 
 
 class Shape(_Part):
@@ -102,6 +103,7 @@ class Subject(_Part):
 
     name: Name
     hints: FilePath | None = None
+    mask: FilePath | None = None
     shapes: tuple[Shape, ...] = ()
     strokes: tuple[Stroke, ...] = ()
     rounds: tuple[Round, ...] = ()

@@ -30,7 +30,7 @@ def stable_views(
                 "reach it from earlier frames. Extend the tracks, or remove them all to have points found."
             )
     else:
-        prepared.steps(plate.frames, workers)
+        prepared.read_ahead(plate.frames, workers)
         views = stabilise.chain(workers.map("Stabilising", partial(_step_back, prepared, hints), plate.frames[1:]))
     box = stabilise.extent(views, plate.size)
     corner = stabilise.translation(-box.x0, -box.y0)

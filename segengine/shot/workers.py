@@ -23,21 +23,32 @@ class Workers:
     count: int
     progress: Progress | None = None
 
-    def map(self, step: str, work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-        """Results in order. Only a few are in flight at once, so memory does not grow with the shot."""
-        ahead = 2 * self.count
+    def map(
+        self, step: str, work: Callable[[Item], Result], items: Sequence[Item], before: int = 0, total: int = 0
+    ) -> Iterator[Result]:
+        """Results in order. Only a few are in flight at once, so memory does not grow with the shot.
+
+        Where the items are one batch of a longer step, `before` of its `total` are done.
+        """
+        ahead, total = 2 * self.count, total or len(items)
         pending: deque[Future[Result]] = deque(self.executor.submit(work, item) for item in items[:ahead])
-        self._report(step, 0, len(items))
+        self._report(step, before, total)
         for done in range(len(items)):
             result = pending.popleft().result()
             if done + ahead < len(items):
                 pending.append(self.executor.submit(work, items[done + ahead]))
-            self._report(step, done + 1, len(items))
+            self._report(step, before + done + 1, total)
             yield result
 
     def each(self, step: str, work: Callable[[Item], object], items: Sequence[Item]) -> None:
         """Work that leaves its results on disk."""
-        deque(self.map(step, work, items), maxlen=0)
+        self.in_waves(step, work, [items])
+
+    def in_waves(self, step: str, work: Callable[[Item], object], waves: Sequence[Sequence[Item]]) -> None:
+        """As `each`, where a wave needs the results of those before it."""
+        sizes = [len(wave) for wave in waves]
+        for index, wave in enumerate(waves):
+            deque(self.map(step, work, wave, sum(sizes[:index]), sum(sizes)), maxlen=0)
 
     def _report(self, step: str, done: int, total: int) -> None:
         if self.progress and total:

@@ -41,9 +41,9 @@ def random_closeup(seed: int, size: tuple[int, int] = (256, 256)) -> Scene:
 
 def _closeup(dice: Dice, size: tuple[int, int]) -> Scene:
     palette, blurry = Palette(dice, dice(0.2, 0.7)), dice.chance(0.2)
-    hairy = dice.chance(0.3 if blurry else 0.69)
+    hairy = dice.chance(0.3 if blurry else 0.62)
     kinds = (
-        {_mane: 4, _shock: 4, _plush: 3, _feathers: 0.7} if hairy else {_solid: 4, _plant: 1.5, _tangle: 1, _figure: 2}
+        {_mane: 4, _shock: 4, _plush: 3, _feathers: 0.7} if hairy else {_solid: 4, _plant: 3, _tangle: 1.3, _figure: 2}
     )
     subject = dice.weighted(kinds)(palette)
     tilt, shift = dice(0, math.tau), dice(-0.1, 0.12)

@@ -20,7 +20,7 @@ def random_rough_masks(alphas: Sequence[Alpha], rng: np.random.Generator) -> lis
     shrink = dice.log(2, 12)
     small = max(round(width / shrink), 2), max(round(height / shrink), 2)
     blocky, hard = dice.chance(0.35), dice.chance(0.7)
-    growth, jitter, wobble, cell = dice.about(1.5), dice.log(0.2, 2.5), dice.log(0.2, 2.5), dice.log(8, 40)
+    growth, jitter, wobble, cell = dice.about(1.5), dice.log(0.3, 6), dice.log(0.2, 2.5), dice.log(8, 40)
     blunders, flicker = dice.pick(0, 0.1, 0.3, 0.7), dice(0, 1)
     lasting = smooth_noise(rng, (height, width), cell)
     masks = []

@@ -19,7 +19,7 @@ from training.shots.figures import bust, contraption, person, sitter, toy
 from training.shots.palette import Palette
 from training.shots.vehicles import boat, car, cycle
 
-_CAST = {person: 33, sitter: 3, quadruped: 17, bird: 6, car: 7, cycle: 6, boat: 5, bust: 9, toy: 5, contraption: 9}
+_CAST = {person: 33, sitter: 3, quadruped: 17, bird: 6, car: 7, cycle: 6, boat: 5, bust: 16, toy: 6, contraption: 9}
 _LEAST_SOLID = 0.006
 """The share of the middle frame that the subjects must cover, for a hint to fit inside them."""
 

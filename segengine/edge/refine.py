@@ -1,0 +1,97 @@
+"""From a coarse matte to true alpha at full size: level by level, and only along the outline."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from segengine.arrays import FOREGROUND, UNKNOWN, Alpha, Box, Floats, Hint, Linear
+from segengine.edge import cues, tiles
+from segengine.network import Cues
+
+CELL = 8
+"""The network halves a picture three times."""
+_SURE = 0.04
+_WIDEST_STEP = 3.3
+
+
+@dataclass(frozen=True)
+class Crop:
+    """The part of a frame around a subject. Boxes count from its corner."""
+
+    read: Callable[[Box, int], Linear]
+    """The pixels of a box, shrunk by a whole factor."""
+    hint: Hint
+    gain: float
+    plate: Callable[[Box], Linear] | None = None
+    """What is behind a box, or negative where that is not known."""
+
+
+def shrinks(coarseness: float) -> list[int]:
+    """The levels that lead to full size from a matte whose pixels are `coarseness` wide."""
+    levels = [1]
+    while coarseness / levels[0] > _WIDEST_STEP:
+        levels.insert(0, 2 * levels[0])
+    return levels
+
+
+def refine(crop: Crop, prior: Alpha, shrink: int, network: Callable[[Cues], Floats], reach: int = 1) -> Alpha:
+    """One level, of the size of `prior`. The alpha may change up to `reach` cells from where the prior is unsure."""
+    height, width = prior.shape
+    hint = _padded(crop.hint[shrink // 2 :: shrink, shrink // 2 :: shrink], prior.shape)
+    prior = np.where(hint == UNKNOWN, prior, hint == FOREGROUND)
+    small_prior = _means(prior, cues.COARSER)
+    band = _band(small_prior, hint, reach)
+    alpha = (prior > 0.5).astype(np.float32)
+    if not band.any():
+        return alpha
+    around = cues.surroundings(crop.read(Box.of(crop.hint), cues.COARSER * shrink), small_prior, crop.gain)
+    for cells in tiles.cover(band, 1):
+        inner = _scaled(cells, CELL).within(Box(0, 0, width, height))
+        padded = _scaled(cells.grown(1).within(Box.of(band)), CELL)
+        box, shape = padded.within(Box(0, 0, width, height)), (padded.height, padded.width)
+        plate = _padded(crop.plate(box), shape) if crop.plate and shrink == 1 else None
+        described = cues.describe(
+            _padded(crop.read(_scaled(box, shrink), shrink), shape),
+            around._replace(fore=_enlarged(around.fore, padded), back=_enlarged(around.back, padded)),
+            plate,
+            _padded(prior[box.slices], shape),
+            _padded(hint[box.slices], shape),
+            crop.gain,
+        )
+        found = network(described)[inner.moved(-box.x0, -box.y0).slices].clip(0, 1)
+        free = band[cells.slices].repeat(CELL, 0).repeat(CELL, 1)[: inner.height, : inner.width]
+        np.copyto(alpha[inner.slices], found, where=free & (hint[inner.slices] == UNKNOWN))
+    return alpha
+
+
+def _band(small_prior: Alpha, hint: Hint, reach: int) -> np.ndarray:
+    """The cells that are near an unsure pixel or a step, and hold an unknown one."""
+    square = np.ones((2 * reach + 1,) * 2, np.uint8)
+    unsure = (cv2.dilate(small_prior, square) > _SURE) & (cv2.erode(small_prior, square) < 1 - _SURE)
+    near = _means(unsure.astype(np.float32), CELL // cues.COARSER) > 0
+    return near & (_means(cv2.compare(hint, UNKNOWN, cv2.CMP_EQ), CELL) > 0)
+
+
+def _means(plane: np.ndarray, factor: int) -> np.ndarray:
+    height, width = (-(-side // factor) for side in plane.shape)
+    return cv2.resize(_padded(plane, (height * factor, width * factor)), (width, height), interpolation=cv2.INTER_AREA)
+
+
+def _padded(pixels: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    rows, columns = shape[0] - pixels.shape[0], shape[1] - pixels.shape[1]
+    return cv2.copyMakeBorder(pixels, 0, rows, 0, columns, cv2.BORDER_REPLICATE) if rows or columns else pixels
+
+
+def _scaled(box: Box, factor: int) -> Box:
+    return Box(*(side * factor for side in box))
+
+
+def _enlarged(small: Linear, box: Box) -> Linear:
+    """The part of a picture at a quarter of the size that lies under `box`."""
+    cells = Box(*(side // cues.COARSER for side in box))
+    around = cells.grown(1).within(Box.of(small))
+    part = _padded(small[around.slices], (max(around.y1, cells.y1) - around.y0, max(around.x1, cells.x1) - around.x0))
+    large = cv2.resize(part, None, fx=cues.COARSER, fy=cues.COARSER, interpolation=cv2.INTER_LINEAR)
+    return np.asarray(large[_scaled(cells.moved(-around.x0, -around.y0), cues.COARSER).slices], np.float32)

@@ -1,0 +1,92 @@
+"""How a shot is cut into parts that are solved apart: by absolute frame number, and at its cuts."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Final
+
+from segengine.shot.cache import key
+from segengine.shot.prepare import Prepared
+from segengine.shot.workers import Workers
+
+LENGTH: Final = 50
+OVERLAP: Final = 6
+
+
+@dataclass(frozen=True)
+class Part:
+    own: range
+    """The frames whose mattes come from it."""
+    frames: range
+    """Those, and the overlap that informs them."""
+    key: str
+    seed: int | None = None
+    """With no foreground hint of its own, it starts from the matte of this frame, just outside `own`."""
+    depth: int = 0
+    """How many parts must be solved before it."""
+
+
+class Parts:
+    """Looks at no more of the shot than the frames asked for depend on."""
+
+    def __init__(self, prepared: Prepared, inputs: Callable[[int], str], is_marked: Callable[[int], bool]) -> None:
+        self._prepared, self._inputs, self._is_marked = prepared, inputs, is_marked
+        self._cuts: dict[int, bool] = {}
+        self._marked: dict[int, bool] = {}
+        self._parts: dict[int, Part] = {}
+
+    def of(self, frame: int, workers: Workers | None = None) -> Part:
+        if frame not in self._parts:
+            before = None
+            for own, frames in self._way_from_marks(frame, workers):
+                seed = None if before is None else own[0] - 1 if before.own[0] < own[0] else own[-1] + 1
+                name = key("part", own, frames, [self._inputs(one) for one in frames], before and before.key)
+                before = self._parts.get(own[0]) or Part(own, frames, name, seed, before.depth + 1 if before else 0)
+                self._parts.update(dict.fromkeys(own, before))
+        return self._parts[frame]
+
+    def look_ahead(self, frames: Sequence[int], workers: Workers) -> None:
+        """Read what the parts of these frames need, in parallel."""
+        needed = sorted({one for frame in frames for one in self._window(frame)} - self._marked.keys())
+        self._prepared.read_ahead(needed, workers)
+        self._marked.update(zip(needed, workers.map("Reading hints", self._is_marked, needed), strict=True))
+
+    def _way_from_marks(self, frame: int, workers: Workers | None) -> list[tuple[range, range]]:
+        """The spans from the nearest with a foreground hint to the frame's own. With none, its own alone."""
+        start = self._span(frame, workers)
+        ways = {-1: [start], 1: [start]}
+        while ways:
+            for direction, way in list(ways.items()):
+                own, frames = way[-1]
+                if any(self._has_mark(one) for one in frames):
+                    return way[::-1]
+                beyond = own[0] - 1 if direction < 0 else own[-1] + 1
+                if beyond in frames:
+                    way.append(self._span(beyond, workers))
+                else:
+                    del ways[direction]
+        return [start]
+
+    def _span(self, frame: int, workers: Workers | None) -> tuple[range, range]:
+        if workers:
+            self.look_ahead([frame], workers)
+        window, first, last = self._window(frame), frame, frame
+        while first > window[0] and not self._is_cut(first):
+            first -= 1
+        while last < window[-1] and not self._is_cut(last + 1):
+            last += 1
+        start = (frame - 1) // LENGTH * LENGTH + 1
+        return range(max(start, first), min(start + LENGTH, last + 1)), range(first, last + 1)
+
+    def _window(self, frame: int) -> range:
+        start, shot = (frame - 1) // LENGTH * LENGTH + 1, self._prepared.plate.frames
+        return range(max(start - OVERLAP, shot.start), min(start + LENGTH + OVERLAP, shot.stop))
+
+    def _is_cut(self, frame: int) -> bool:
+        if frame not in self._cuts:
+            self._cuts[frame] = self._prepared.step(frame).cut
+        return self._cuts[frame]
+
+    def _has_mark(self, frame: int) -> bool:
+        if frame not in self._marked:
+            self._marked[frame] = self._is_marked(frame)
+        return self._marked[frame]

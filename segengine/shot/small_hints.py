@@ -1,0 +1,83 @@
+"""A subject's hints at the size of the proxy, with those that another tool's mask gives."""
+
+from functools import partial
+
+import cv2
+import numpy as np
+
+from segengine.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Box, Hint
+from segengine.footage import Images
+from segengine.fuse.stage import Bytes
+from segengine.hints.layers import Layer, flatten
+from segengine.hints.rough import hint_from_mask
+from segengine.shot.cache import Arrays, key
+from segengine.shot.hinting import Hints
+from segengine.shot.prepare import Prepared
+
+
+class SmallHints:
+    """Also `Hints` itself: at full size, with the mask's share, for the paper's colour models."""
+
+    def __init__(self, drawn: Hints, mask: Images | None, prepared: Prepared) -> None:
+        self.name, self.drawn, self._mask, self._prepared = drawn.name, drawn, mask, prepared
+        self.has_mask = mask is not None
+        self._keys: dict[int, str] = {}
+
+    def key(self, frame: int) -> str:
+        if frame not in self._keys:
+            mask = self._mask.fingerprint(frame) if self._mask and frame in self._mask else None
+            self._keys[frame] = key("small hint", self.drawn.key(frame), mask, self._prepared.size)
+        return self._keys[frame]
+
+    def at(self, frame: int) -> Hint:
+        hint = self.drawn.at(frame)
+        if not self.has_mask:
+            return hint
+        size = self._prepared.plate.size
+        return flatten(
+            [Layer.from_image(hint)], size, cv2.resize(self.small(frame), size, interpolation=cv2.INTER_NEAREST_EXACT)
+        )
+
+    def small(self, frame: int) -> Hint:
+        return self._whole(self._stored(frame), "levels", BACKGROUND)
+
+    def rough(self, frame: int) -> Bytes:
+        """The mask. It is an even grey on a frame that has none."""
+        return self._whole(self._stored(frame), "rough", 0)
+
+    def has(self, level: int, frame: int) -> bool:
+        stored = self._stored(frame)
+        return bool((stored["levels"] == level).any()) or (
+            level == BACKGROUND and Box(*stored["box"]).area < np.prod(self._prepared.size)
+        )
+
+    def _stored(self, frame: int) -> Arrays:
+        return self._prepared.cache.get(self.key(frame), partial(self._make, frame))
+
+    def _whole(self, stored: Arrays, name: str, outside: int) -> Bytes:
+        plane = np.full(self._prepared.size[::-1], outside, np.uint8)
+        plane[Box(*stored["box"]).slices] = stored[name]
+        return plane
+
+    def _make(self, frame: int) -> Arrays:
+        hint, planes = self.drawn.at(frame), {}
+        if self._prepared.shrink > 1:
+            levels = self._shrunk(hint)
+            hint = np.where(levels > 170, FOREGROUND, np.where(levels < 86, BACKGROUND, UNKNOWN)).astype(np.uint8)
+        if self._mask:
+            planes["rough"] = np.full_like(hint, UNKNOWN)
+            if frame in self._mask:
+                planes["rough"] = self._shrunk(cv2.convertScaleAbs(self._mask.mask(frame), alpha=255))
+                hint = flatten([Layer.from_image(hint)], self._prepared.size, hint_from_mask(planes["rough"]))
+        box = Box.around(hint != BACKGROUND)
+        return {
+            "box": np.array(box),
+            **{name: plane[box.slices] for name, plane in (planes | {"levels": hint}).items()},
+        }
+
+    def _shrunk(self, plane: Bytes) -> Bytes:
+        (width, height), shrink = self._prepared.size, self._prepared.shrink
+        whole = cv2.copyMakeBorder(
+            plane, 0, height * shrink - plane.shape[0], 0, width * shrink - plane.shape[1], cv2.BORDER_REPLICATE
+        )
+        return np.asarray(cv2.resize(whole, (width, height), interpolation=cv2.INTER_AREA), np.uint8)

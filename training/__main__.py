@@ -1,0 +1,48 @@
+"""Refit the shipped networks on generated data: `uv run --group training python -m training`."""
+
+import argparse
+import shutil
+from functools import partial
+from pathlib import Path
+
+from segengine.edge import cues
+from segengine.fuse.channels import Cue
+from segengine.network import WEIGHTS
+from training import edge, episodes, fusion
+from training.course import Course, run
+from training.nets import EdgeNet, FusionNet
+
+COURSES = {
+    "fusion": Course(
+        partial(FusionNet, len(Cue)),
+        partial(fusion.play, episodes.generated),
+        fusion.batches,
+        fusion.loss,
+        rounds=56,
+        seeds_a_round=36,
+        steps_a_round=400,
+        remembered=7000,
+    ),
+    "edge": Course(
+        partial(EdgeNet, cues.COUNT),
+        partial(edge.play, edge.generated),
+        edge.batches,
+        edge.loss,
+        rounds=28,
+        seeds_a_round=180,
+        steps_a_round=1000,
+        remembered=2400,
+        rate=3e-3,
+    ),
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=COURSES, help="fit one network")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--work", type=Path, default=Path("build/training"), help="where weights in the making go")
+    arguments = parser.parse_args()
+    arguments.work.mkdir(parents=True, exist_ok=True)
+    for name in [arguments.only] if arguments.only else COURSES:
+        run(COURSES[name], arguments.work / f"{name}.onnx", arguments.seed)
+        shutil.copy(arguments.work / f"{name}.onnx", WEIGHTS)
