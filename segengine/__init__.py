@@ -8,6 +8,8 @@ from segengine.errors import SegengineError as SegengineError
 if TYPE_CHECKING:
     from segengine.api.checkup import doctor as doctor
     from segengine.api.demonstration import demo as demo
+    from segengine.api.locking import lock as lock
+    from segengine.api.locking import unlock as unlock
     from segengine.api.maps import alpha as alpha
     from segengine.api.maps import threshold as threshold
     from segengine.api.mattes import classify_shot as classify_shot
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "api.checkup": ("doctor",),
     "api.demonstration": ("demo",),
+    "api.locking": ("lock", "unlock"),
     "api.maps": ("alpha", "threshold"),
     "api.mattes": ("classify_shot", "matte"),
     "api.running": ("Report",),

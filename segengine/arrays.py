@@ -33,7 +33,7 @@ Mask: TypeAlias = NDArray[np.bool_]
 Points: TypeAlias = NDArray[np.float64]
 """(N, 2) of x and y."""
 
-Transform: TypeAlias = NDArray[np.float64]
+Transform: TypeAlias = NDArray[np.floating]
 """(3, 3), from the points of one picture to those of another."""
 
 BACKGROUND: Final = 0

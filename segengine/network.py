@@ -49,7 +49,7 @@ def put(cues: Cues, channel: int, plane: np.ndarray, scale: float = 1.0) -> None
 
 
 @kernel
-def _quantise(values: Floats, scale: float, out: Cues) -> None:
+def _quantise(values: Floats, scale: np.float32, out: Cues) -> None:
     limit = np.float32(127)
     for i in range(values.size):
         out[i] = np.int8(np.rint(min(max(values[i] * scale, -limit), limit)))

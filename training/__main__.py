@@ -6,9 +6,10 @@ from functools import partial
 from pathlib import Path
 
 from segengine.edge import cues
+from segengine.fuse import correct
 from segengine.fuse.channels import Cue
 from segengine.network import WEIGHTS
-from training import edge, episodes, fusion
+from training import correction, edge, episodes, fusion
 from training.course import Course, run
 from training.nets import EdgeNet, FusionNet
 
@@ -34,6 +35,16 @@ COURSES = {
         remembered=2400,
         rate=3e-3,
     ),
+    "correction": Course(
+        partial(FusionNet, correct.COUNT),
+        partial(correction.play, episodes.generated),
+        fusion.batches,
+        fusion.loss,
+        rounds=12,
+        seeds_a_round=30,
+        steps_a_round=300,
+        remembered=5000,
+    ),
 }
 
 if __name__ == "__main__":
@@ -44,5 +55,6 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     arguments.work.mkdir(parents=True, exist_ok=True)
     for name in [arguments.only] if arguments.only else COURSES:
-        run(COURSES[name], arguments.work / f"{name}.onnx", arguments.seed)
+        start = arguments.work / "fusion.pt" if name == "correction" else None
+        run(COURSES[name], arguments.work / f"{name}.onnx", arguments.seed, start)
         shutil.copy(arguments.work / f"{name}.onnx", WEIGHTS)

@@ -74,7 +74,7 @@ def _shot(scene: Scene, folder: Path) -> Shot:
 def _contact_sheet(job: Job, alpha: np.ndarray, workers: int | None) -> np.ndarray:
     picture = job.plate.read(_SHOWN)
     with threads(workers) as pool:
-        maps = job.solve(1, pool)[0].classified.maps(_SHOWN, picture)
+        maps = job.solve(pool)[0].classified.maps(_SHOWN, picture)
     checks = np.add.outer(np.arange(alpha.shape[0]) // 20, np.arange(alpha.shape[1]) // 20) % 2 * 30 + 110
     panels = {
         "plate": picture.pixels,

@@ -1,23 +1,26 @@
 """From a plate and its hints to mattes, or to the maps behind them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from functools import partial
 from itertools import groupby
-from typing import Unpack
+from pathlib import Path
+from typing import TypeAlias, Unpack
 
 from segengine.api.running import PathLike, Report, chosen, colorspace_of
 from segengine.api.shots import ShotOptions, is_shot_file, open_job
 from segengine.errors import SegengineError
 from segengine.footage import open_output
 from segengine.shot import chunks
-from segengine.shot.job import Job
+from segengine.shot.job import Job, subject_indices
 from segengine.shot.render import Kind, Order, render
 from segengine.shot.shot_file import Shot
 from segengine.shot.workers import Progress, Workers, threads
 
 _CHUNKS_A_WORKER = 3
-"""A long shot goes through all the steps a batch at a time, so that the cache need not hold the whole of it."""
+
+Finished: TypeAlias = Callable[[int, Sequence[Path]], None]
+"""Told of each frame as its files become right, and which of them had to be written."""
 
 
 def matte(
@@ -30,6 +33,8 @@ def matte(
     subject: str | None = None,
     workers: int | None = None,
     progress: Progress | None = None,
+    first: int | None = None,
+    finished: Finished | None = None,
     **options: Unpack[ShotOptions],
 ) -> Report:
     """Write a matte for each frame of `source`: a shot, a shot file, or a plate with `hints` or a `mask`."""
@@ -42,7 +47,7 @@ def matte(
             raise SegengineError(f"{clean_plate_out}: only --method fused builds a clean plate. Choose that method.")
         wanted.append(("clean plate", len(job.shot.subjects) - 1, clean_plate_out))
     with threads(workers, progress) as pool:
-        return _deliver(job, wanted, chosen(frames, job.plate.frames, job.plate.name), pool)
+        return _deliver(job, wanted, chosen(frames, job.plate.frames, job.plate.name), pool, first, finished)
 
 
 def classify_shot(
@@ -53,6 +58,8 @@ def classify_shot(
     subject: str | None = None,
     workers: int | None = None,
     progress: Progress | None = None,
+    first: int | None = None,
+    finished: Finished | None = None,
     **options: Unpack[ShotOptions],
 ) -> Report:
     """Write the maps P(f), P(b) and C: of one classification of a plate, or after the rounds of a shot file."""
@@ -61,7 +68,7 @@ def classify_shot(
     job = hinted_job(source, options)
     wanted: list[tuple[Kind, int, PathLike]] = [("maps", index, out) for index in _subjects(job, out, subject)]
     with threads(workers, progress) as pool:
-        return _deliver(job, wanted, chosen(frames, job.plate.frames, job.plate.name), pool)
+        return _deliver(job, wanted, chosen(frames, job.plate.frames, job.plate.name), pool, first, finished)
 
 
 def hinted_job(source: PathLike | Shot, options: ShotOptions) -> Job:
@@ -71,7 +78,7 @@ def hinted_job(source: PathLike | Shot, options: ShotOptions) -> Job:
 
 
 def _subjects(job: Job, out: PathLike, subject: str | None) -> Sequence[int]:
-    indices = range(len(job.shot.subjects)) if subject is None else [job.index_of(subject)]
+    indices = subject_indices(job.shot, subject)
     if len(indices) > 1 and "{subject}" not in str(out):
         raise SegengineError(
             f"{out}: would hold {len(indices)} subjects. Put {{subject}} in the name, or choose one with --subject."
@@ -79,7 +86,14 @@ def _subjects(job: Job, out: PathLike, subject: str | None) -> Sequence[int]:
     return indices
 
 
-def _deliver(job: Job, wanted: Sequence[tuple[Kind, int, PathLike]], frames: Sequence[int], pool: Workers) -> Report:
+def _deliver(
+    job: Job,
+    wanted: Sequence[tuple[Kind, int, PathLike]],
+    frames: Sequence[int],
+    pool: Workers,
+    first: int | None,
+    finished: Finished | None,
+) -> Report:
     with ExitStack() as stack:
         orders: list[Order] = []
         for kind, index, out in wanted:
@@ -93,16 +107,34 @@ def _deliver(job: Job, wanted: Sequence[tuple[Kind, int, PathLike]], frames: Seq
             elif kind != "clean plate":
                 output.require_alpha()
             orders.append(Order(kind, index, output))
-        solved = job.solve(max(order.subject for order in orders) + 1, pool)
-        span, done = chunks.LENGTH * _CHUNKS_A_WORKER * pool.count, 0
-        first = (frames[0] - 1) // chunks.LENGTH * chunks.LENGTH + 1
-        for batch in (list(batch) for _, batch in groupby(frames, lambda frame: (frame - first) // span)):
+        doubts, written, done = [], set(), 0
+        solved = job.solve(pool)
+        for batch in batches(frames, pool, None if any(order.output.in_order for order in orders) else first):
             for one in solved:
-                one.classified.ready(batch, pool, maps=orders[0].kind == "maps")
-            for waiting in pool.map("Writing", partial(render, job.plate, solved, orders), batch, done, len(frames)):
-                for write in waiting:
+                one.classified.ready(sorted(batch), pool, maps=orders[0].kind == "maps")
+            work = partial(render, job.prepared, solved, orders)
+            for frame, rendered in zip(batch, pool.map("Writing", work, batch, done, len(frames)), strict=True):
+                for write in rendered.waiting:
                     write()
+                doubts += rendered.doubts
+                written.update(rendered.written)
+                if finished:
+                    finished(frame, rendered.written)
             done += len(batch)
     job.cache.trim()
-    files = dict.fromkeys(order.output.path(frame) for order in orders for frame in frames)
-    return Report(tuple(files), colorspace_of(job.plate))
+    files = tuple(dict.fromkeys(order.output.path(frame) for order in orders for frame in frames))
+    doubts.sort(key=lambda doubt: (-doubt.pixels, doubt.frame))
+    return Report(files, colorspace_of(job.plate), len(files) - len(written), tuple(doubts))
+
+
+def batches(frames: Sequence[int], pool: Workers, first: int | None = None) -> list[list[int]]:
+    """A long shot goes through all the steps a few chunks at a time, so that the cache need not hold the whole of it.
+
+    With `first`, that frame comes alone, and the rest in order of their distance from it.
+    """
+    span, start = chunks.LENGTH * _CHUNKS_A_WORKER * pool.count, (frames[0] - 1) // chunks.LENGTH * chunks.LENGTH + 1
+    found = [list(batch) for _, batch in groupby(frames, lambda frame: (frame - start) // span)]
+    if first is None or first not in frames:
+        return found
+    found = [sorted(set(batch) - {first}, key=lambda frame: (abs(frame - first), frame)) for batch in found]
+    return [[first], *sorted(filter(None, found), key=lambda batch: abs(batch[0] - first))]

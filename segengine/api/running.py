@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from segengine.errors import SegengineError
 from segengine.footage import Plate
+from segengine.review.doubt import Doubt
 
 PathLike: TypeAlias = str | Path
 
@@ -17,6 +18,10 @@ class Report:
     """The outputs, in order of subject and frame."""
     colorspace: str | None = None
     """The plate's colour space, and why it was chosen."""
+    unchanged: int = 0
+    """How many of the files were right already, and were left alone."""
+    doubts: tuple[Doubt, ...] = ()
+    """For each subject and frame, the worst first."""
 
 
 def colorspace_of(plate: Plate) -> str:

@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypedDict, Unpack
+from typing import Any, Unpack
 
 from pydantic import ValidationError
+from typing_extensions import TypedDict
 
 from segengine.api.running import PathLike
 from segengine.errors import SegengineError
@@ -14,12 +15,15 @@ from segengine.shot.job import Job
 from segengine.shot.mistakes import explain
 from segengine.shot.shot_file import PlateRef, Round, Shot, Subject, load_shot
 
+_IMAGES = {"hints": "hints", "mask": "mask", "corrections": "correction_images"}
+
 
 class ShotOptions(TypedDict, total=False):
     """Each overrides the shot file. None is the same as leaving it out."""
 
     hints: PathLike | None
     mask: PathLike | None
+    corrections: PathLike | None
     clean_plate: PathLike | None
     colorspace: str | None
     method: Method | None
@@ -60,7 +64,7 @@ def _overridden(shot: Shot, given: dict[str, Any], file: Path | None) -> Shot:
 
     classifier = replace(shot.settings.classifier, **among("block_size", "sampling"))
     settings = replace(shot.settings, classifier=classifier, **among("method", "stabilize"))
-    images = {name: Path(path) for name, path in among("hints", "mask").items()}
+    images = {field: Path(given[name]) for name, field in _IMAGES.items() if name in given}
     if images and len(shot.subjects) > 1:
         raise SegengineError(f"{file}: has several subjects, so name each one's {min(images)} in the file.")
     rounds = given.get("rounds", PAPER_ROUNDS if file is None and settings.method == "paper" else None)
@@ -70,6 +74,6 @@ def _overridden(shot: Shot, given: dict[str, Any], file: Path | None) -> Shot:
         dict(subject) | images | ({} if rounds is None else {"rounds": (*subject.rounds, *[Round()] * rounds)[:rounds]})
         for subject in shot.subjects
     ]
-    clean = {"clean": Path(path) for path in among("clean_plate").values()}
+    clean = {"clean": Path(given["clean_plate"])} if "clean_plate" in given else {}
     changes = {"plate": dict(shot.plate) | among("colorspace") | clean, "settings": settings, "subjects": subjects}
     return Shot.model_validate(dict(shot) | changes)

@@ -84,6 +84,30 @@ def stabilize(reverse: str | None, hints: str | None, cache: str | None, **argum
 
 
 @commands.command()
+@click.argument("shot_file", metavar="SHOT.json")
+@options.together(options.locked_frames, options.subject, options.cache, options.workers, options.quiet)
+def lock(**arguments: Any) -> None:
+    """Approve frames: their mattes are stored, and never change again."""
+    run(segengine.lock, **arguments)
+
+
+@commands.command()
+@click.argument("shot_file", metavar="SHOT.json")
+@options.together(options.locked_frames, options.subject)
+def unlock(**arguments: Any) -> None:
+    """Let locked frames change again."""
+    segengine.unlock(**arguments)
+
+
+@commands.command()
+def serve() -> None:
+    """Answer a host's requests, as JSON lines on standard input and output."""
+    from segengine.cli.server import serve
+
+    serve()
+
+
+@commands.command()
 @click.argument("folder", default=DEMO_FOLDER, metavar="[DIR]")
 @options.together(options.cache, options.workers, options.quiet)
 def demo(**arguments: Any) -> None:

@@ -53,6 +53,11 @@ cache = click.option("--cache", metavar="DIR", help="The cache's folder, if not 
 workers = click.option("--workers", type=int, metavar="N", help="Threads. The default is one for each core.")
 quiet = click.option("--quiet", "-q", is_flag=True, help="Print only errors.")
 
+locked_frames = click.option(
+    "--frames", required=True, metavar="LIST", callback=_frames, help="Such as 1001-1040,1050."
+)
+subject = click.option("--subject", metavar="NAME", help="Only this subject of a shot file.")
+
 running = together(
     click.option("--frames", metavar="LIST", callback=_frames, help="The frames to write, such as 1001-1040,1050."),
     workers,
@@ -60,11 +65,12 @@ running = together(
 )
 solving = together(
     click.option("--mask", metavar="MASKS", help="A rough mask from another tool, in place of hints or with them."),
+    click.option("--corrections", metavar="IMAGES", help="Black and white paint where the matte is wrong, on grey."),
     click.option(
         "--clean-plate", metavar="PLATE", help="The set without the subject. It is ignored if it does not fit."
     ),
     click.option("--method", type=click.Choice(get_args(Method)), help=f"The default is {Settings.method}."),
-    click.option("--subject", metavar="NAME", help="Write only this subject of a shot file."),
+    subject,
     colorspace,
     click.option(
         "--rounds",

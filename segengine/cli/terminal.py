@@ -25,7 +25,19 @@ def run(function: Callable[..., "Report"], quiet: bool, **arguments: Any) -> Non
         click.echo(f"Colour space: {report.colorspace}")
     first, last = report.files[0], report.files[-1]
     files = f"{len(report.files)} files, {first} to {last.name if last.parent == first.parent else last},"
-    click.echo(f"Wrote {first if len(report.files) == 1 else files} in {time.monotonic() - start:.1f} s.")
+    kept = f" Of those, {report.unchanged} were right already." if report.unchanged else ""
+    click.echo(f"Wrote {first if len(report.files) == 1 else files} in {time.monotonic() - start:.1f} s.{kept}")
+    _name_doubts(report)
+
+
+def _name_doubts(report: "Report") -> None:
+    from segengine.review.doubt import worth_checking
+
+    several = len({doubt.subject for doubt in report.doubts}) > 1
+    for place, doubt in enumerate(worth_checking(report.doubts)):
+        box, reason = doubt.regions[0].box, doubt.regions[0].reason
+        where = f"{doubt.subject + ', ' if several else ''}near x {(box.x0 + box.x1) // 2}, y {(box.y0 + box.y1) // 2}"
+        click.echo(f"{'' if place else 'Frames to check:':17}{doubt.frame:<7}{reason} ({where})")
 
 
 @contextmanager
@@ -42,12 +54,12 @@ def _bar() -> Iterator[Callable[[str, int, int], None]]:
 @contextmanager
 def _log() -> Iterator[Callable[[str, int, int], None]]:
     """A line now and then, for a farm's log."""
-    last = time.monotonic()
+    last, told = time.monotonic(), ""
 
     def report(step: str, done: int, total: int) -> None:
-        nonlocal last
-        if time.monotonic() - last > _LOG_SECONDS:
-            last = time.monotonic()
-            click.echo(f"{step}: {done} of {total}")
+        nonlocal last, told
+        if time.monotonic() - last > _LOG_SECONDS and told != (line := f"{step}: {done} of {total}"):
+            last, told = time.monotonic(), line
+            click.echo(line)
 
     yield report

@@ -30,7 +30,7 @@ class Surroundings(NamedTuple):
 
 def surroundings(small: Linear, prior: Alpha, gain: float) -> Surroundings:
     weights = [np.square(np.maximum(7 * side - 6, 0)) + 1e-6 * side for side in (prior, 1 - prior)]
-    counts = _count(np.ascontiguousarray(small).reshape(-1), *(one.reshape(-1) for one in weights), _F(gain))
+    counts = _count(np.ascontiguousarray(small).reshape(-1), weights[0].ravel(), weights[1].ravel(), _F(gain))
     for shape, size in (((-1, _BINS), (3, 3)), ((2 * _BINS, -1), (1, 3))):
         counts = cv2.GaussianBlur(counts.reshape(shape), size, 0.7)
     fore, back = (one / _F(one.sum() + 1) + _F(2e-5) for one in counts.reshape(2, -1))
@@ -44,8 +44,18 @@ def describe(
     cues = np.empty((COUNT, *prior.shape), np.int8)
     if plate is None:
         plate = np.full(picture.shape, -1, np.float32)
-    flat = [np.ascontiguousarray(array).reshape(-1) for array in (picture, *around, plate, prior, hint)]
-    _describe(*flat, _F(gain), cues.reshape(-1))
+    fore, back, odds = around
+    _describe(
+        picture.ravel(),
+        fore.ravel(),
+        back.ravel(),
+        odds,
+        plate.ravel(),
+        prior.ravel(),
+        hint.ravel(),
+        _F(gain),
+        cues.reshape(-1),
+    )
     return cues
 
 

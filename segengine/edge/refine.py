@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -14,6 +15,7 @@ CELL = 8
 """The network halves a picture three times."""
 _SURE = 0.04
 _WIDEST_STEP = 3.3
+_STILL_STEP = 2
 
 
 @dataclass(frozen=True)
@@ -28,16 +30,38 @@ class Crop:
     """What is behind a box, or negative where that is not known."""
 
 
-def shrinks(coarseness: float) -> list[int]:
-    """The levels that lead to full size from a matte whose pixels are `coarseness` wide."""
-    levels = [1]
-    while coarseness / levels[0] > _WIDEST_STEP:
-        levels.insert(0, 2 * levels[0])
-    return levels
+@dataclass(frozen=True)
+class Plan:
+    shrinks: tuple[int, ...]
+    """The levels, each as large as the one before or twice that."""
+    reach: int
+
+    @classmethod
+    def for_matte(cls, coarseness: float, is_still: bool) -> "Plan":
+        """From a matte whose pixels are `coarseness` wide. A single picture has no neighbours, but time to spare."""
+        levels = [1]
+        while coarseness / levels[0] > (_STILL_STEP if is_still else _WIDEST_STEP):
+            levels.insert(0, 2 * levels[0])
+        return cls(tuple(sorted(levels + levels[-2:], reverse=True)), 6) if is_still else cls(tuple(levels), 2)
+
+    def box_around(self, extent: Box, canvas: Box) -> Box:
+        """Each level's cells keep their places from frame to frame, so that a still edge gives a still alpha."""
+        grid = CELL * self.shrinks[0]
+        x0, y0, x1, y1 = extent.grown(3 * grid).within(canvas)
+        return Box(x0 // grid * grid, y0 // grid * grid, x1, y1)
+
+    def follow(self, crop: Crop, prior: Alpha, network: Callable[[Cues], Floats]) -> Alpha:
+        """`prior` has the size of the first level."""
+        for before, shrink in pairwise((self.shrinks[0], *self.shrinks)):
+            if before != shrink:
+                height, width = (-(-side // shrink) for side in crop.hint.shape)
+                prior = cv2.resize(prior, None, fx=2, fy=2)[:height, :width]
+            prior = refine(crop, prior, shrink, network, self.reach)
+        return prior
 
 
-def refine(crop: Crop, prior: Alpha, shrink: int, network: Callable[[Cues], Floats], reach: int = 1) -> Alpha:
-    """One level, of the size of `prior`. The alpha may change up to `reach` cells from where the prior is unsure."""
+def refine(crop: Crop, prior: Alpha, shrink: int, network: Callable[[Cues], Floats], reach: int) -> Alpha:
+    """One level, of the size of `prior`. Alpha may change within 4 * `reach` pixels of where it is unsure."""
     height, width = prior.shape
     hint = _padded(crop.hint[shrink // 2 :: shrink, shrink // 2 :: shrink], prior.shape)
     prior = np.where(hint == UNKNOWN, prior, hint == FOREGROUND)

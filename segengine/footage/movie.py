@@ -62,6 +62,7 @@ class Movie:
 
     def __init__(self, path: Path, first_frame: int) -> None:
         self.files = [path]
+        self._fingerprint = sequence.fingerprint(path)
         with _reading(path), av.open(path) as container:
             if not container.streams.video:
                 raise SegengineError(f"{path}: holds no video. Give a movie with a picture.")
@@ -92,10 +93,15 @@ class Movie:
         return self.files[0]
 
     def fingerprint(self, frame: int) -> str:
-        return f"{sequence.fingerprint(self.files[0])}-{self.frames.index(frame)}"
+        return f"{self._fingerprint}-{self.frames.index(frame)}"
 
     def describe(self) -> tuple[Header, dict[str, Any]]:
         return self._header, self._tags
+
+    def header(self, frame: int) -> Header:
+        return replace(
+            self._header, timecode=timecode.packed(self._timecode, self._header.rate, self.frames.index(frame))
+        )
 
     def read(self, frame: int) -> Stored:
         position = self.frames.index(frame)
@@ -118,8 +124,7 @@ class Movie:
         # A copy where the decoder's own frame came back, since it is kept for other readers.
         pixels = np.array(self._turn.upright(pixels), order="C", copy=converted is decoded or None)
         box = Header.plain(pixels.shape[1], pixels.shape[0]).canvas
-        time = timecode.packed(self._timecode, self._header.rate, position)
-        header = replace(self._header, display=box, data=box, canvas=box, timecode=time)
+        header = replace(self.header(frame), display=box, data=box, canvas=box)
         return Stored(pixels[..., :3], pixels[..., 3] if has_alpha else None, False, header)
 
     def _decoded(self, position: int) -> Any:

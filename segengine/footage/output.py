@@ -53,9 +53,10 @@ class Output:
     def require_alpha(self) -> None:
         """Every format of a sequence has it."""
 
-    def write_matte(self, frame: int, alpha: Alpha, header: Header) -> None:
-        is_exr = self._suffix == ".exr"
-        self._write(frame, alpha[..., None], "A" if is_exr else "Y", "half" if is_exr else "uint16", header)
+    def write_matte(self, frame: int, alpha: Alpha, header: Header, exact: bool = False) -> None:
+        """16 bits, or in an `exact` EXR 32."""
+        channel, kind = ("A", "float" if exact else "half") if self._suffix == ".exr" else ("Y", "uint16")
+        self._write(frame, alpha[..., None], channel, kind, header)
 
     def write_maps(self, frame: int, maps: Maps, header: Header) -> None:
         self.require_exr("maps")

@@ -11,6 +11,7 @@ from segengine.arrays import Box, Floats, Linear
 from segengine.errors import SegengineError
 from segengine.footage.colour import BRIGHTEST, ColourSpace, as_floats, conversion
 from segengine.footage.header import Header, reframed
+from segengine.footage.pictures import Pictures
 from segengine.footage.source import Source, open_source
 from segengine.footage.tags import choose_colorspace
 
@@ -54,6 +55,7 @@ class Plate:
         self.colorspace = str(self._space)
         self.is_linear = conversion(self._space).is_linear
         """Whether stored values are proportional to light, whatever their primaries."""
+        self.is_movie = not isinstance(source, Pictures)
         self._source = source
         self._header = header
 
@@ -76,6 +78,11 @@ class Plate:
         if is_grey := colour.shape[2] == 1:
             colour = np.repeat(colour, 3, axis=2)
         return Picture(_packed(colour), replace(header, canvas=self._header.canvas), self._space, is_grey)
+
+    def decoded_as(self, frame: int, pixels: np.ndarray) -> Picture:
+        """A movie's frame, from pixels that `read` gave earlier."""
+        assert not isinstance(self._source, Pictures)
+        return Picture(pixels, self._source.header(frame), self._space)
 
     def from_linear(self, linear: Linear) -> Floats:
         """Linear Rec.709 in the plate's colour space."""

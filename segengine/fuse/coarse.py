@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from segengine.arrays import Alpha, Box, Linear, Transform
+from segengine.arrays import Box, Linear, Transform
 from segengine.fuse.cues import Evidence
-from segengine.fuse.stage import Bytes, Frame, transformed
+from segengine.fuse.stage import Bytes, Frame
 from segengine.motion import clean_plate, proxy
 from segengine.motion.stabilise import translation
 
@@ -25,7 +25,9 @@ class Coarse:
     """All of it is arrays, so that it can be cached. `clear`, `views` and `gains` end with the given plate, if any."""
 
     region: NDArray[np.int64]
+    boxes: NDArray[np.int64]
     mattes: Bytes
+    areas: NDArray[np.float64]
     clear: Bytes
     views: NDArray[np.float64]
     gains: NDArray[np.float64]
@@ -36,26 +38,25 @@ class Coarse:
         views, gains = stage.views, stage.gains
         if given:
             views, gains = np.concatenate([views, [given.view]]), np.append(gains, given.gain)
-        return cls(np.array(stage.frame.region), evidence.mattes, evidence.clear, views, gains)
-
-    @classmethod
-    def empty(cls, length: int, canvas: Box) -> "Coarse":
-        blank = np.zeros((length, 32, 32), np.uint8)
-        return cls(np.array(canvas), blank, blank, np.tile(np.eye(3), (length, 1, 1)), np.ones(length))
+        areas = np.array([cv2.sumElems(matte)[0] / 255 for matte in evidence.mattes])
+        return cls(
+            np.array(stage.frame.region), np.array(stage.boxes), evidence.mattes, areas, evidence.clear, views, gains
+        )
 
     @property
     def frame(self) -> Frame:
         return Frame(Box(*self.region.tolist()), (self.mattes.shape[2], self.mattes.shape[1]))
 
-    def extent(self, t: int, shrink: int) -> Box:
-        """Where a frame's matte is, on a picture `shrink` times the proxy's size."""
-        box = Box.around(self.mattes[t] > 8)
-        return transformed(box, np.linalg.inv(self._to_stage(shrink))) if box.area else box
+    def to_stage(self, shrink: float) -> Transform:
+        """From a picture `shrink` times the proxy's size."""
+        return self.frame.from_proxy @ np.diag([1 / shrink, 1 / shrink, 1])
 
-    def matte(self, t: int, box: Box, shrink: float) -> Alpha:
-        """Over a box of a picture `shrink` times the proxy's size."""
-        matte = self.mattes[t] * np.float32(1 / 255)
-        return np.asarray(self._from_stage(matte, box, shrink, cv2.INTER_LINEAR), np.float32)
+    def enlarged(self, plane: np.ndarray, box: Box, shrink: float, scaling: int = cv2.INTER_LINEAR) -> np.ndarray:
+        """A plane of the whole stage, over a box of a picture `shrink` times the proxy's size."""
+        to_stage = clean_plate.on_centres(self.to_stage(shrink) @ translation(box.x0, box.y0))[:2]
+        return cv2.warpAffine(
+            plane, to_stage, (box.width, box.height), flags=scaling | _INVERSE, borderMode=cv2.BORDER_REPLICATE
+        )
 
     def plate(self, t: int, pictures: Pictures, shrink: int) -> Callable[[Box], Linear]:
         """What is behind a box of a picture `shrink` times the proxy's size. It is negative where no frame shows it."""
@@ -68,19 +69,15 @@ class Coarse:
         if len(self.views) > length:
             given = np.linalg.inv(self.views[length]) @ self.views[t]
             to_given = clean_plate.on_centres(given @ np.linalg.inv(to_stage))
-            cover = np.ones(
-                np.round(np.linalg.inv(pictures(length)[1]).diagonal()[1::-1] * pictures(length)[0].shape[:2]).astype(
-                    int
-                ),
-                np.uint8,
-            )
+            pixels, from_proxy = pictures(length)
+            cover = np.ones([round(side / from_proxy[0, 0]) for side in pixels.shape[:2]], np.uint8)
             sources[cv2.warpAffine(cover, to_given[:2], self.frame.size, flags=_INVERSE) > 0] = len(frames)
             frames, to_others = [*frames, length], np.concatenate([to_others, [given]])
         gains = np.full(clean_plate.NEVER + 1, -1, np.float32)
         gains[: len(frames)] = self.gains[frames] / self.gains[t]
 
         def behind(box: Box) -> Linear:
-            found = self._from_stage(sources, box, shrink, cv2.INTER_NEAREST)
+            found = self.enlarged(sources, box, shrink, cv2.INTER_NEAREST)
             roots = np.full((box.height, box.width, 3), proxy.WHITE, np.uint16)
             for index in np.flatnonzero(cv2.calcHist([found], [0], None, [256], [0, 256]).ravel()[: len(frames)]):
                 pixels, from_proxy = pictures(frames[index])
@@ -90,12 +87,3 @@ class Coarse:
             return np.asarray(cv2.multiply(proxy.decode(roots), cv2.merge([cv2.LUT(found, gains)] * 3)), np.float32)
 
         return behind
-
-    def _to_stage(self, shrink: float) -> Transform:
-        return self.frame.from_proxy @ np.diag([1 / shrink, 1 / shrink, 1])
-
-    def _from_stage(self, plane: np.ndarray, box: Box, shrink: float, scaling: int) -> np.ndarray:
-        to_stage = clean_plate.on_centres(self._to_stage(shrink) @ translation(box.x0, box.y0))[:2]
-        return cv2.warpAffine(
-            plane, to_stage, (box.width, box.height), flags=scaling | _INVERSE, borderMode=cv2.BORDER_REPLICATE
-        )

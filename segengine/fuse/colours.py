@@ -51,7 +51,7 @@ def count(entries: Entries, foreground: NDArray[np.uint8], background: NDArray[n
     return counts
 
 
-def around(counts: Counts, weights: Floats, spread: float) -> Counts:
+def around(counts: Counts, weights: np.ndarray, spread: float) -> Counts:
     """A weighted sum of many frames' counts, blurred over `spread` cells."""
     cells = np.arange(CELLS)
     blur = np.exp(-0.5 * (np.subtract.outer(cells, cells) / spread) ** 2).astype(np.float32)

@@ -46,6 +46,7 @@ class Evidence:
         self._shares = _shares(np.sum(counts, axis=(0, 1))[0] + 1)
         self._counts = np.zeros_like(self._hinted_counts)
         self._totals = np.zeros((stage.length, *self._counts.shape[-2:]), np.float32)
+        self.latest: dict[int, Cues] = {}
         self._fixed: dict[int, tuple[Cues, float]] = {}
 
     def cues(self, t: int) -> Cues:
@@ -71,6 +72,7 @@ class Evidence:
                     fetch(self.mattes[other], self.movement.link(t, other).places) - np.float32(127.5),
                     1 / 64,
                 )
+        self.latest[t] = cues
         return cues
 
     def learn(self, t: int, matte: Bytes) -> None:

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from segengine.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Box, Hint, Mask, Transform
 from segengine.classify.lab import to_lab
-from segengine.motion import proxy
 from segengine.motion.camera import step_back
+from segengine.motion.proxy import WHITE, Proxy, decode
 from segengine.motion.stabilise import chain, translation
 from segengine.motion.tracking import Step
 
@@ -35,7 +35,7 @@ _TO_BYTES = np.array([[2, 0, 0, 0.5], [0, 1.5, 0, 128.5], [0, 0, 1.5, 128.5]], n
 class Stretch:
     """Consecutive frames with no cut, counted from 0, in the proxy's pixels."""
 
-    proxy: Callable[[int], proxy.Proxy]
+    proxy: Callable[[int], Proxy]
     hints: Sequence[Hint]
     steps: Sequence[Step]
     """From each frame to the next."""
@@ -43,7 +43,7 @@ class Stretch:
     """Another tool's mask."""
     occupied: Sequence[Bytes] | None = None
     """Set where another subject may be, which is background but no clean plate."""
-    clean: proxy.Proxy | None = None
+    clean: Proxy | None = None
     """The artist's clean plate."""
 
 
@@ -109,15 +109,15 @@ class Stage:
         return [k for k in dict.fromkeys(min(max(t + gap, 0), self.length - 1) for gap in gaps) if k != t]
 
 
-def exposure_gain(pixels: proxy.Proxy) -> float:
+def exposure_gain(pixels: Proxy) -> float:
     """Makes the brighter part of a picture middling, so that a plate's exposure does not change its matte."""
-    level = float(np.quantile(pixels[::2, ::2, 1], 0.75)) / proxy.WHITE
+    level = float(np.quantile(pixels[::2, ::2, 1], 0.75)) / WHITE
     return 0.28 / max(level, 0.01) ** 2
 
 
-def as_bytes(pixels: proxy.Proxy, gain: float) -> Bytes:
+def as_bytes(pixels: Proxy, gain: float) -> Bytes:
     """Lab with 2 levels to a unit of L, and 1.5 to a unit of a and b, around 128."""
-    return cv2.transform(to_lab(proxy.decode(pixels, gain)), _TO_BYTES).clip(0, 255).astype(np.uint8)
+    return cv2.transform(to_lab(decode(pixels, gain)), _TO_BYTES).clip(0, 255).astype(np.uint8)
 
 
 def transformed(box: Box, scaling: Transform) -> Box:

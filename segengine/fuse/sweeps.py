@@ -20,7 +20,6 @@ _WORTH_CLOSING_IN = 0.5
 
 
 def solve(stretch: Stretch, judge: Judge, sweeps: int = SWEEPS) -> Evidence:
-    """Some frame must have a pixel that is not background."""
     canvas = Box.of(stretch.hints[0])
     hinted = _filled([Box.around(hint != BACKGROUND) for hint in stretch.hints])
     boxes = _guessed(hinted, canvas)
@@ -60,6 +59,8 @@ def _matte(odds: Floats, stage: Stage, t: int) -> np.ndarray:
 def _filled(boxes: Sequence[Box]) -> list[Box]:
     """An empty box takes the place of the nearest other."""
     present = [t for t, box in enumerate(boxes) if box.area]
+    if not present:
+        return [Box(0, 0, 1, 1)] * len(boxes)
     return [boxes[min(present, key=lambda other: abs(other - t))] for t in range(len(boxes))]
 
 

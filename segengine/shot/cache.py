@@ -72,7 +72,7 @@ class Cache:
     def held(self, key: str, make: Callable[[], Arrays]) -> Arrays:
         """As `get`, for what many frames share: the last few also stay in memory. They must not be changed."""
         with _lock:
-            entry = _held[self.folder, key] = _held.pop((self.folder, key), None) or _Held()
+            entry = _held[self.folder, key] = _held.pop((self.folder, key), _Held())
             while len(_held) > 1 and sum(one.size for one in _held.values()) > _HELD_BYTES:
                 del _held[next(iter(_held))]
         with entry.lock:
@@ -82,7 +82,12 @@ class Cache:
             return entry.arrays
 
     def has(self, key: str) -> bool:
-        return self._path(key).exists()
+        path = self._path(key)
+        return path.exists() and self._used(path, True)
+
+    def note(self, key: str) -> None:
+        """Remember a fact, for `has`."""
+        self._store(key, lambda _: None)
 
     def picture(self, key: str, make: Callable[[], np.ndarray]) -> np.ndarray:
         """As `get`, for one large array that is read only where it is used."""

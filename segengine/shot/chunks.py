@@ -19,6 +19,8 @@ class Part:
     frames: range
     """Those, and the overlap that informs them."""
     key: str
+    is_marked: bool
+    """Whether a foreground hint informs it, on its own frames or through other parts."""
     seed: int | None = None
     """With no foreground hint of its own, it starts from the matte of this frame, just outside `own`."""
     depth: int = 0
@@ -40,7 +42,10 @@ class Parts:
             for own, frames in self._way_from_marks(frame, workers):
                 seed = None if before is None else own[0] - 1 if before.own[0] < own[0] else own[-1] + 1
                 name = key("part", own, frames, [self._inputs(one) for one in frames], before and before.key)
-                before = self._parts.get(own[0]) or Part(own, frames, name, seed, before.depth + 1 if before else 0)
+                is_marked = bool(before) or any(self._has_mark(one) for one in frames)
+                before = self._parts.get(own[0]) or Part(
+                    own, frames, name, is_marked, seed, before.depth + 1 if before else 0
+                )
                 self._parts.update(dict.fromkeys(own, before))
         return self._parts[frame]
 

@@ -13,6 +13,8 @@ from segengine.classify.blocks import Grid
 from segengine.classify.lab import to_lab
 from segengine.errors import SegengineError
 from segengine.footage import Picture
+from segengine.review import signs
+from segengine.review.doubt import Signs
 from segengine.settings import Classifier
 from segengine.shot.cache import Arrays, key
 from segengine.shot.hinting import Hints, require_both
@@ -43,7 +45,7 @@ class Sampler:
         return self.grid.census(self.hints.at(frame), self.blocks(frame))
 
     def sample(self, plans: dict[int, sampling.Plan], frame: int) -> list[Samples]:
-        hint, blocks, picture = self.hints.at(frame), self.blocks(frame), self.prepared.plate.read(frame)
+        hint, blocks, picture = self.hints.at(frame), self.blocks(frame), self.prepared.picture(frame)
         return [_sample(picture, hint, level, blocks, plan, frame) for level, plan in plans.items()]
 
 
@@ -55,8 +57,11 @@ class Classification:
     models: equations.Models
     name: str
 
-    def key(self, frame: int) -> str:
+    def key(self, frame: int, maps: bool = False) -> str:
         return key(self.name, frame)
+
+    def signs(self, frame: int, picture: Picture) -> Signs:
+        return signs.of_maps(self.maps(frame, picture), np.eye(3))
 
     def ready(self, frames: Sequence[int], workers: Workers, maps: bool = False) -> None:
         """The models serve every frame."""

@@ -1,38 +1,44 @@
-"""The fused method on a shot: from a frame's coarse matte to its alpha at full size."""
+"""The fused method on a shot: from a frame's coarse matte, and its corrections, to its alpha at full size."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 
 import cv2
 import numpy as np
 
-from segengine.arrays import FOREGROUND, UNKNOWN, Alpha, Box, Linear, Maps, Transform
+from segengine.arrays import FOREGROUND, UNKNOWN, Alpha, Box, Hint, Linear, Maps, Transform
 from segengine.edge import refine
 from segengine.edge.specks import despeckle
 from segengine.footage import Picture
-from segengine.fuse.coarse import Coarse
+from segengine.footage.colour import as_floats
+from segengine.fuse.stage import Bytes, transformed
+from segengine.hints.layers import flatten
 from segengine.motion import proxy
 from segengine.network import shipped
-from segengine.shot.cache import key
+from segengine.review import signs
+from segengine.review.doubt import Signs
+from segengine.shot.cache import Arrays, key
 from segengine.shot.classification import Classification
+from segengine.shot.corrections import Corrector, Patch
+from segengine.shot.fixes import Fix
 from segengine.shot.solve import Solver
 from segengine.shot.workers import Workers
 
-_REACH = 2
-_STILL_PASSES = (4, 2, 2, 1, 1)
-"""A single picture has no neighbours to learn from, and time to spare."""
+_FAINT = 8
 
 
 class Fused:
-    def __init__(self, solver: Solver, fit_colours: Callable[[Workers], Classification]) -> None:
-        self.solver, self._fit_colours = solver, fit_colours
+    def __init__(self, solver: Solver, fixes: Sequence[Fix], fit_colours: Callable[[Workers], Classification]) -> None:
+        self._solver, self._fit_colours = solver, fit_colours
+        self._corrector = Corrector(solver, fixes)
         self._colours: Classification | None = None
 
-    def key(self, frame: int) -> str:
-        return key(self.solver.parts.of(frame).key, frame)
+    def key(self, frame: int, maps: bool = False) -> str:
+        patches = [patch.key for patch in self._corrector.patches(frame)]
+        return key(self._solver.parts.of(frame).key, frame, patches, maps and self._colours and self._colours.name)
 
     def ready(self, frames: Sequence[int], workers: Workers, maps: bool = False) -> None:
-        self.solver.ready(frames, workers)
+        self._corrector.ready(frames, workers)
         if maps and self._colours is None:
             self._colours = self._fit_colours(workers)
 
@@ -43,39 +49,36 @@ class Fused:
         return maps
 
     def c(self, frame: int, picture: Picture) -> Alpha:
-        prepared, (coarse, t) = self.solver.prepared, self._coarse(frame)
-        hint, canvas = self.solver.hints.drawn.at(frame), Box.of(picture.pixels)
-        coarseness = prepared.shrink / coarse.frame.from_proxy[0, 0]
-        still = len(prepared.plate.frames) == 1
-        shrinks = refine.shrinks(coarseness)
-        shrinks = [*shrinks[:-3], *(one for one in _STILL_PASSES if one <= max(coarseness, 1))] if still else shrinks
-        alpha = (hint == FOREGROUND).astype(np.float32)
-        extent = coarse.extent(t, prepared.shrink)
-        if not extent.area:
-            return alpha
-        x0, y0, x1, y1 = extent.grown(3 * refine.CELL * shrinks[0]).within(canvas)
-        # Each level's cells keep their places from frame to frame, so that a still edge gives a still alpha.
-        grid = refine.CELL * shrinks[0]
-        box = Box(x0 // grid * grid, y0 // grid * grid, x1, y1)
-        behind = self.behind(frame) if len(coarse.views) > 1 else None
-        crop = refine.Crop(
-            lambda part, shrink: picture.linear(part.moved(*box[:2]).within(box), shrink),
-            hint[box.slices],
-            float(coarse.gains[t]),
-            behind and (lambda part: behind(part.moved(*box[:2]))),
-        )
-        level = Box(box.x0 // shrinks[0], box.y0 // shrinks[0], -(-x1 // shrinks[0]), -(-y1 // shrinks[0]))
-        prior = coarse.matte(t, level, prepared.shrink / shrinks[0])
-        for before, shrink in zip([shrinks[0], *shrinks], shrinks, strict=False):
-            if before != shrink:
-                prior = cv2.resize(prior, None, fx=2, fy=2)[: -(-box.height // shrink), : -(-box.width // shrink)]
-            prior = refine.refine(crop, prior, shrink, shipped("edge"), 3 * _REACH if still else _REACH)
-        np.copyto(alpha[box.slices], despeckle(prior), where=crop.hint == UNKNOWN)
+        """The solve's alpha, and over it each correction's own part. All are cached."""
+        cache, patches = self._solver.prepared.cache, self._corrector.patches(frame)
+        alpha = np.zeros(picture.pixels.shape[:2], np.float32)
+        stored = cache.get(key("alpha", self._solver.parts.of(frame).key, frame), partial(self._solved, frame, picture))
+        if stored["alpha"].size:
+            alpha[Box(*stored["box"]).slices] = as_floats(stored["alpha"])
+        for count, patch in enumerate(patches, 1):
+            stored = cache.get(
+                key("alpha", patch.key), partial(self._corrected, frame, picture, patches[:count], alpha)
+            )
+            if stored["alpha"].size:
+                alpha[Box(*stored["box"]).slices] = as_floats(stored["alpha"])
         return alpha
+
+    def signs(self, frame: int, picture: Picture) -> Signs:
+        solver, (coarse, t) = self._solver, self._solver.coarse_at(frame)
+        workings, matte = solver.workings(frame), self._corrector.matte(frame, self._corrector.patches(frame))
+        box, usual = workings.box.slices, float(np.median(coarse.areas[max(t - 8, 0) : t + 9]))
+        if not solver.parts.of(frame).is_marked:
+            usual = 0
+        elif not usual:
+            usual = float(coarse.areas.max())
+        to_picture = np.linalg.inv(coarse.to_stage(solver.prepared.shrink))
+        return signs.of_fused(
+            matte[box] * np.float32(1 / 255), (matte != coarse.mattes[t])[box], workings, usual, to_picture
+        )
 
     def behind(self, frame: int, full_size: bool = False) -> Callable[[Box], Linear]:
         """The clean plate. From the proxies it costs little; at full size, other frames are read again."""
-        solver, part = self.solver, self.solver.parts.of(frame)
+        solver, part = self._solver, self._solver.parts.of(frame)
 
         @cache
         def pictures(t: int) -> tuple[proxy.Proxy, Transform]:
@@ -83,12 +86,60 @@ class Fused:
             if solver.clean and t == len(part.frames):
                 source, number = solver.clean, solver.clean_frame(part)
             if full_size and source.shrink > 1:
-                return proxy.encode(source.plate.read(number).linear()), np.diag([source.shrink, source.shrink, 1.0])
+                return proxy.encode(source.picture(number).linear()), np.diag([source.shrink, source.shrink, 1.0])
             return source.proxy(number), np.eye(3)
 
-        coarse, t = self._coarse(frame)
+        coarse, t = solver.coarse_at(frame)
         return coarse.plate(t, pictures, solver.prepared.shrink)
 
-    def _coarse(self, frame: int) -> tuple[Coarse, int]:
-        part = self.solver.parts.of(frame)
-        return self.solver.coarse(part), frame - part.frames[0]
+    def _solved(self, frame: int, picture: Picture) -> Arrays:
+        coarse, t = self._solver.coarse_at(frame)
+        hint = self._solver.hints.drawn.at(frame)
+        alpha = (hint == FOREGROUND).astype(np.float32)
+        if (extent := Box.around(coarse.mattes[t] > _FAINT)).area:
+            box, refined = self._refined(frame, picture, coarse.mattes[t], hint, self._on_picture(frame, extent))
+            np.copyto(alpha[box.slices], refined, where=hint[box.slices] == UNKNOWN)
+        box = Box.around(alpha > 0)
+        return {"box": np.array(box), "alpha": alpha[box.slices].astype(np.float16)}
+
+    def _corrected(self, frame: int, picture: Picture, patches: Sequence[Patch], before: Alpha) -> Arrays:
+        """Only around the last patch's change and its paint. Every other pixel keeps its very value."""
+        patch, (coarse, _), shrink = patches[-1], self._solver.coarse_at(frame), self._solver.prepared.shrink
+        painted = self._corrector.painted(frame, patch.index + 1)
+        hint = flatten(
+            (one.layer for one in painted), self._solver.prepared.plate.size, self._solver.hints.drawn.at(frame)
+        )
+        moved = np.zeros(coarse.mattes.shape[1:], np.float32)
+        moved[patch.box.slices] = patch.change > 0
+        moved = cv2.blur(cv2.dilate(moved, np.ones((5, 5), np.uint8)), (3, 3))
+        extent = self._on_picture(frame, Box.around(moved > 0).grown(1)) if moved.any() else Box(0, 0, 0, 0)
+        if self._corrector.fixes[patch.index].frame == frame:
+            extent = extent.joined(painted[-1].box)
+        extent = extent.within(Box.of(hint))
+        if not extent.area:
+            return {"box": np.array(extent), "alpha": np.empty((0, 0), np.float16)}
+        box, refined = self._refined(frame, picture, self._corrector.matte(frame, patches), hint, extent)
+        old, share = before[box.slices], coarse.enlarged(moved, box, shrink)
+        refined = np.maximum(refined, old) if patch.sign > 0 else np.minimum(refined, old)
+        alpha = np.where(share > 0.99, refined, old + share * (refined - old))
+        alpha = np.where(hint[box.slices] == UNKNOWN, alpha, hint[box.slices] == FOREGROUND)
+        return {"box": np.array(box), "alpha": alpha.astype(np.float16)}
+
+    def _on_picture(self, frame: int, box: Box) -> Box:
+        return transformed(box, np.linalg.inv(self._solver.coarse_at(frame)[0].to_stage(self._solver.prepared.shrink)))
+
+    def _refined(self, frame: int, picture: Picture, matte: Bytes, hint: Hint, extent: Box) -> tuple[Box, Alpha]:
+        """The alpha in and around `extent`, from a matte of the whole stage."""
+        prepared, (coarse, t) = self._solver.prepared, self._solver.coarse_at(frame)
+        plan = refine.Plan.for_matte(prepared.shrink / coarse.frame.from_proxy[0, 0], len(prepared.plate.frames) == 1)
+        box, first = plan.box_around(extent, Box.of(hint)), plan.shrinks[0]
+        behind = self.behind(frame) if len(coarse.views) > 1 else None
+        crop = refine.Crop(
+            lambda part, shrink: picture.linear(part.moved(*box[:2]).within(box), shrink),
+            hint[box.slices],
+            float(coarse.gains[t]),
+            behind and (lambda part: behind(part.moved(*box[:2]))),
+        )
+        level = Box(box.x0 // first, box.y0 // first, -(-box.x1 // first), -(-box.y1 // first))
+        prior = coarse.enlarged(matte * np.float32(1 / 255), level, prepared.shrink / first)
+        return box, despeckle(plan.follow(crop, prior, shipped("edge")))

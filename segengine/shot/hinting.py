@@ -33,14 +33,9 @@ class Paint:
         self._images = open_images(images, plate) if images else None
         self.files = self._images.files if self._images else []
         self._strokes: dict[int, list[Stroke]] = {}
+        require_on_plate(strokes, plate, name)
         for stroke in strokes:
-            if stroke.frame not in plate.frames:
-                raise SegengineError(
-                    f"{name}: has a stroke on frame {stroke.frame}, but the plate runs from {plate.frames[0]} to "
-                    f"{plate.frames[-1]}. Move or delete the stroke."
-                )
             self._strokes.setdefault(stroke.frame, []).append(stroke)
-        self.frames = sorted({*self._strokes, *(self._images.frames if self._images else ())})
 
     def layers(self, frame: int) -> list[Layer]:
         layers = [Layer.from_image(self._images.hint(frame))] if self._images and frame in self._images else []
@@ -67,6 +62,15 @@ class Drawn:
 
     def key(self, frame: int) -> str:
         return key(self._shapes, frame, self._paint.key(frame))
+
+
+def require_on_plate(strokes: Sequence[Stroke], plate: Plate, name: str) -> None:
+    for stroke in strokes:
+        if stroke.frame not in plate.frames:
+            raise SegengineError(
+                f"{name}: has a stroke on frame {stroke.frame}, but the plate runs from {plate.frames[0]} to "
+                f"{plate.frames[-1]}. Move or delete the stroke."
+            )
 
 
 def require_both(name: str, foreground: bool, background: bool) -> None:

@@ -1,5 +1,6 @@
 """A shot with its files opened, and the way from each subject's hints to its classification."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -11,6 +12,7 @@ from segengine.footage import open_images, open_plate
 from segengine.hints import picking
 from segengine.shot import classification
 from segengine.shot.cache import Cache
+from segengine.shot.fixes import Corrected, Fix, open_fixes
 from segengine.shot.fused import Fused
 from segengine.shot.hinting import Drawn, Hints
 from segengine.shot.prepare import Prepared
@@ -32,6 +34,14 @@ class Solved:
     """Soft alpha's low and high, where the subject sets none."""
 
 
+def subject_indices(shot: Shot, name: str | None) -> Sequence[int]:
+    """The place of the subject of that name, or of every subject."""
+    names = [subject.name for subject in shot.subjects]
+    if name is not None and name not in names:
+        raise SegengineError(f"The shot has no subject {name!r}. Choose from {', '.join(map(repr, names))}.")
+    return range(len(names)) if name is None else [names.index(name)]
+
+
 class Job:
     def __init__(self, shot: Shot, cache: Cache, shot_file: Path | None = None) -> None:
         self.shot, self.cache = shot, cache
@@ -40,41 +50,41 @@ class Job:
         self.inputs = list(self.plate.files)
         """What no output may overwrite."""
         self.hints: list[SmallHints] = []
+        self._fixes: list[list[Fix]] = []
         for subject in shot.subjects:
             name = f"{shot_file}: subject {subject.name!r}" if shot_file else str(subject.hints or subject.mask)
-            drawn, mask = Drawn(subject, self.plate, name), subject.mask and open_images(subject.mask, self.plate)
+            drawn, mask = (
+                Drawn(subject, self.plate, name),
+                open_images(subject.mask, self.plate) if subject.mask else None,
+            )
+            fixes, painted = open_fixes(subject, self.plate, name)
             self.hints.append(SmallHints(drawn, mask, self.prepared))
-            self.inputs += [*drawn.files, *(mask.files if mask else ())]
+            self._fixes.append(fixes)
+            self.inputs += [*drawn.files, *(mask.files if mask else ()), *painted, *subject.locks.values()]
         self._clean = self._open_clean(shot.plate.clean) if shot.plate.clean else None
 
-    def index_of(self, name: str) -> int:
-        names = [subject.name for subject in self.shot.subjects]
-        if name not in names:
-            raise SegengineError(f"The shot has no subject {name!r}. Choose from {', '.join(map(repr, names))}.")
-        return names.index(name)
-
-    def solve(self, count: int, workers: Workers) -> list[Solved]:
-        """The first `count` subjects: those in front are needed to hold out the ones behind."""
-        return [self._solve(index, workers) for index in range(count)]
+    def solve(self, workers: Workers) -> list[Solved]:
+        """Every subject, from front to back."""
+        return [self._solve(index, workers) for index in range(len(self.hints))]
 
     def _solve(self, index: int, workers: Workers) -> Solved:
+        """Corrections come after the last round."""
         subject, hints = self.shot.subjects[index], self.hints[index]
-        classified = self._classify(index, hints, workers)
-        before: Hints = hints
         for step in subject.rounds:
+            classified = self._classify(index, hints, (), workers)
             classified.ready(self.plate.frames, workers, maps=True)
             picked = picking.pick_thresholds(sampled_maps(classified, self.prepared, workers))
-            before = NextRound(before, classified, step, picked, self.prepared)
-            classified = self._classify(index, SmallHints(before, None, self.prepared), workers)
+            hints = SmallHints(NextRound(hints, classified, step, picked, self.prepared), None, self.prepared)
+        classified = self._classify(index, hints, self._fixes[index], workers)
         if isinstance(classified, Fused):
             return Solved(subject, classified, picking.WHOLE_RAMP)
         return Solved(subject, classified, picking.pick_ramp(sampled_maps(classified, self.prepared, workers)))
 
-    def _classify(self, index: int, hints: SmallHints, workers: Workers) -> Classified:
+    def _classify(self, index: int, hints: SmallHints, fixes: Sequence[Fix], workers: Workers) -> Classified:
         if self.shot.settings.method == "paper":
-            return self._fit_colours(hints, workers)
+            return self._fit_colours(Corrected(hints, fixes), workers)
         others = self.hints[:index] + self.hints[index + 1 :]
-        return Fused(Solver(self.prepared, hints, others, self._clean), partial(self._fit_colours, hints))
+        return Fused(Solver(self.prepared, hints, others, self._clean), fixes, partial(self._fit_colours, hints))
 
     def _fit_colours(self, hints: Hints, workers: Workers) -> classification.Classification:
         settings, size = self.shot.settings, self.plate.size

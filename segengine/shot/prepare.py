@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from segengine.footage import Plate
+from segengine.footage import Picture, Plate
 from segengine.motion import proxy, tracking
 from segengine.shot.cache import Arrays, Cache, key
 from segengine.shot.workers import Workers
+
+_LARGEST_KEPT = 2048 * 1152
 
 
 class Prepared:
@@ -24,9 +26,16 @@ class Prepared:
             self._fingerprints[frame] = self.plate.fingerprint(frame)
         return self._fingerprints[frame]
 
+    def picture(self, frame: int) -> Picture:
+        """A movie's frames are kept, if they are not too large: to reach one may take the decoding of hundreds."""
+        if not self.plate.is_movie or self.plate.size[0] * self.plate.size[1] > _LARGEST_KEPT:
+            return self.plate.read(frame)
+        pixels = self.cache.picture(key("pixels", self.fingerprint(frame)), lambda: self.plate.read(frame).pixels)
+        return self.plate.decoded_as(frame, pixels)
+
     def proxy(self, frame: int) -> proxy.Proxy:
         def make() -> proxy.Proxy:
-            return proxy.encode(self.plate.read(frame).linear(shrink=self.shrink))
+            return proxy.encode(self.picture(frame).linear(shrink=self.shrink))
 
         return self.cache.picture(key("proxy", self.fingerprint(frame)), make)
 

@@ -1,22 +1,24 @@
-"""The last step: one frame's mattes, foregrounds, clean plates or maps, at full size."""
+"""The last step: one frame's mattes, foregrounds, clean plates or maps at full size, and the doubt about it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
-import cv2
 import numpy as np
 
-from segengine.arrays import Alpha, Box, Floats, Linear
-from segengine.edge.foreground import foreground
+from segengine.arrays import Alpha, Box
 from segengine.edge.soft_alpha import soft_alpha
-from segengine.edge.spread import spread
-from segengine.footage import Output, Picture, Plate
-from segengine.footage.colour import as_floats
+from segengine.footage import Output, Picture
+from segengine.footage.sequence import fingerprint
+from segengine.review import doubt
+from segengine.shot import locks
+from segengine.shot.cache import Arrays, key
 from segengine.shot.drawing import value_at
-from segengine.shot.fused import Fused
 from segengine.shot.job import Solved
+from segengine.shot.pictures import emptied, unmixed
+from segengine.shot.prepare import Prepared
 
 if TYPE_CHECKING:
     from segengine.footage.movie_output import MovieOutput
@@ -33,78 +35,106 @@ class Order:
     output: "Output | MovieOutput"
 
 
-def render(plate: Plate, solved: Sequence[Solved], orders: Sequence[Order], frame: int) -> list[Callable[[], None]]:
-    """Write a frame. What must be written in order is returned instead."""
-    picture = plate.read(frame)
-    alphas = mattes(solved, frame, picture) if any(order.kind != "maps" for order in orders) else []
-    waiting = []
-    for order in orders:
-        one, output, header = solved[order.subject], order.output, picture.header
-        write: Callable[[], None]
+@dataclass
+class Rendered:
+    doubts: list[doubt.Doubt]
+    written: list[Path] = field(default_factory=list)
+    """Without the files that were right already."""
+    waiting: list[Callable[[], None]] = field(default_factory=list)
+    """What must be written in order."""
+
+
+class Frame:
+    """One frame of the solved subjects. Nothing is read or worked out before it is needed."""
+
+    def __init__(self, prepared: Prepared, solved: Sequence[Solved], number: int) -> None:
+        self._prepared, self._solved, self.number = prepared, solved, number
+
+    @cached_property
+    def picture(self) -> Picture:
+        return self._prepared.picture(self.number)
+
+    @cached_property
+    def alphas(self) -> list[Alpha]:
+        """Each subject's matte, less what is locked or in front."""
+        paths = [one.subject.locks.get(self.number) for one in self._solved]
+        alphas = {
+            index: locks.load(path, self.number, self._prepared.plate) for index, path in enumerate(paths) if path
+        }
+        for index, one in enumerate(self._solved):
+            if index not in alphas:
+                alpha, ramp = one.classified.c(self.number, self.picture), self._ramp(one)
+                alpha = np.ascontiguousarray(alpha) if ramp == (0, 1) else soft_alpha(alpha, *ramp)
+                alphas[index] = np.minimum(alpha, np.maximum(1 - sum(alphas.values()), 0)) if alphas else alpha
+        return [alphas[index] for index in range(len(alphas))]
+
+    def doubt(self, index: int) -> doubt.Doubt:
+        """There is none about a frame that the artist has approved."""
+        one, origin = self._solved[index], self._prepared.plate.display
+
+        def make() -> Arrays:
+            pixels, regions = doubt.weigh(one.classified.signs(self.number, self.picture))
+            rows = [(*region.box, region.pixels, doubt.REASONS.index(region.reason)) for region in regions]
+            return {"pixels": np.array(pixels), "regions": np.array(rows, np.int64)}
+
+        if self.number in one.subject.locks:
+            return doubt.Doubt(one.subject.name, self.number, 0, ())
+        stored = self._prepared.cache.get(key("doubt", one.classified.key(self.number)), make)
+        regions = tuple(
+            doubt.Region(Box(*box).within(origin).moved(-origin.x0, -origin.y0), pixels, doubt.REASONS[reason])
+            for *box, pixels, reason in stored["regions"].tolist()
+        )
+        return doubt.Doubt(one.subject.name, self.number, int(stored["pixels"]), regions)
+
+    def key(self, order: Order) -> str:
+        """Changes whenever the order's file may."""
+        parts: list[object] = [
+            order.kind,
+            order.subject,
+            self._prepared.fingerprint(self.number),
+            self._prepared.plate.colorspace,
+        ]
+        for one in self._solved:
+            lock = one.subject.locks.get(self.number)
+            parts += [lock and locks.identity(lock, self.number), self._ramp(one)]
+            if not lock or order.kind != "matte":
+                parts.append(one.classified.key(self.number, order.kind == "maps"))
+        return key(parts)
+
+    def writing(self, order: Order) -> Callable[[], None]:
+        one, output, plate = self._solved[order.subject], order.output, self._prepared.plate
+        number, header = self.number, self.picture.header
         if isinstance(output, Output) and order.kind == "maps":
-            write = partial(output.write_maps, frame, one.classified.maps(frame, picture), header)
-        elif order.kind == "matte":
-            write = partial(output.write_matte, frame, alphas[order.subject], header)
-        elif order.kind == "foreground":
-            pixels = unmixed(plate, one, frame, picture, alphas[order.subject])
-            write = partial(output.write_picture, frame, pixels, header, alphas[order.subject], plate.colorspace)
+            maps = one.classified.maps(number, self.picture)
+            if number in one.subject.locks:
+                maps[..., 2] = self.alphas[order.subject]
+            return partial(output.write_maps, number, maps, header)
+        alpha = self.alphas[order.subject]
+        if order.kind == "matte":
+            return partial(output.write_matte, number, alpha, header)
+        if order.kind == "foreground":
+            pixels = unmixed(plate, one.classified, number, self.picture, alpha)
+            return partial(output.write_picture, number, pixels, header, alpha, plate.colorspace)
+        pixels = emptied(plate, [one.classified for one in self._solved], number, self.picture, self.alphas)
+        return partial(output.write_picture, number, pixels, header, None, plate.colorspace)
+
+    def _ramp(self, solved: Solved) -> tuple[float, float]:
+        low, high = (value_at(keyed, self.number) for _, keyed in solved.subject.alpha)
+        return solved.ramp[0] if low is None else low, solved.ramp[1] if high is None else high
+
+
+def render(prepared: Prepared, solved: Sequence[Solved], orders: Sequence[Order], number: int) -> Rendered:
+    """A file that this engine wrote from the same inputs, and that nobody has touched since, is left alone."""
+    frame = Frame(prepared, solved, number)
+    rendered = Rendered([frame.doubt(order.subject) for order in orders if order.kind != "clean plate"])
+    for order in orders:
+        path = order.output.path(number)
+        if order.output.in_order:
+            rendered.waiting.append(frame.writing(order))
+        elif path.is_file() and prepared.cache.has(key("written", frame.key(order), path.suffix, fingerprint(path))):
+            continue
         else:
-            pixels = emptied(plate, solved, frame, picture, alphas)
-            write = partial(output.write_picture, frame, pixels, header, None, plate.colorspace)
-        if output.in_order:
-            waiting.append(write)
-        else:
-            write()
-    return waiting
-
-
-def mattes(solved: Sequence[Solved], frame: int, picture: Picture) -> list[Alpha]:
-    """Each subject's matte, less what those in front of it have taken."""
-    alphas: list[Alpha] = []
-    for one in solved:
-        alpha, ramp = one.classified.c(frame, picture), ramp_at(one, frame)
-        alpha = alpha if ramp == (0, 1) else soft_alpha(alpha, *ramp)
-        alphas.append(np.minimum(alpha, np.maximum(1 - sum(alphas), 0)) if alphas else alpha)
-    return alphas
-
-
-def ramp_at(solved: Solved, frame: int) -> tuple[float, float]:
-    low, high = (value_at(keyed, frame) for _, keyed in solved.subject.alpha)
-    return solved.ramp[0] if low is None else low, solved.ramp[1] if high is None else high
-
-
-def unmixed(plate: Plate, solved: Solved, frame: int, picture: Picture, alpha: Alpha) -> Floats:
-    """The subject's colours in the plate's colour space, not premultiplied. Solid pixels are the plate's own."""
-    pixels, mixed = as_floats(picture.pixels), (alpha > 0) & (alpha < 1)
-    if mixed.any():
-        box = Box.around(mixed).grown(16).within(Box.of(alpha))
-        linear, mixed = picture.linear(box), mixed[box.slices]
-        behind = solved.classified.behind(frame)(box) if isinstance(solved.classified, Fused) else None
-        pure = foreground(linear, alpha[box.slices], behind)
-        # As a change, so that a colour outside Rec.709, which the engine clips, keeps its saturation.
-        change = plate.from_linear(pure[mixed]) - plate.from_linear(linear[mixed])
-        pixels[box.slices][mixed] = np.nan_to_num(pixels[box.slices][mixed], posinf=0, neginf=0) + change
-    pixels[alpha == 0] = 0
-    return pixels
-
-
-def emptied(plate: Plate, solved: Sequence[Solved], frame: int, picture: Picture, alphas: Sequence[Alpha]) -> Floats:
-    """The frame without its subjects. What no frame reveals is filled smoothly from around it."""
-    pixels, total = as_floats(picture.pixels), sum(alphas[1:], alphas[0])
-    rim = 2 * max(total.shape[0] // 200, 2) + 1
-    cover = cv2.blur(cv2.dilate((total > 0).astype(np.float32), np.ones((2 * rim - 1,) * 2, np.uint8)), (rim, rim))
-    hidden = cover > 1e-4
-    if not hidden.any():
-        return pixels
-    box = Box.around(hidden).grown(16).within(Box.of(total))
-    linear, cover, hidden = picture.linear(box), cover[box.slices][..., None], hidden[box.slices]
-    behind: Linear = np.where(hidden[..., None], np.float32(-1), linear)
-    for one, alpha in zip(solved, alphas, strict=True):
-        if isinstance(one.classified, Fused) and alpha.any():
-            near = cv2.dilate((alpha[box.slices] > 0).view(np.uint8), np.ones((3 * rim,) * 2, np.uint8)) > 0
-            wanted = (near & (behind[..., 0] < 0))[..., None]
-            behind = np.where(wanted, one.classified.behind(frame, full_size=True)(box), behind)
-    seen = behind[..., 0] >= 0
-    behind = np.where(seen[..., None], behind, spread(np.maximum(behind, 0), seen.astype(np.float32)))
-    pixels[box.slices][hidden] = plate.from_linear((linear + cover * (behind - linear))[hidden])
-    return pixels
+            frame.writing(order)()
+            prepared.cache.note(key("written", frame.key(order), path.suffix, fingerprint(path)))
+        rendered.written.append(path)
+    return rendered

@@ -8,11 +8,12 @@ from typing import Protocol
 import numpy as np
 
 from segengine.arrays import BACKGROUND, KNOWN, UNKNOWN, Box, Floats, Hint, Maps
-from segengine.footage import Picture, Plate
+from segengine.footage import Picture
 from segengine.hints import picking
 from segengine.hints.layers import flatten
 from segengine.hints.regions import dilate_unknown, remove_small_regions
 from segengine.hints.thresholds import Thresholds, threshold
+from segengine.review.doubt import Signs
 from segengine.shot.cache import Arrays, key
 from segengine.shot.drawing import value_at
 from segengine.shot.hinting import Hints, Paint
@@ -27,11 +28,13 @@ _SMALL_SHARE = 0.01
 class Classified(Protocol):
     """A shot under one of the two methods."""
 
-    def key(self, frame: int) -> str:
-        """Changes whenever the frame's C may."""
+    def key(self, frame: int, maps: bool = False) -> str:
+        """Changes whenever the frame's C may, or its maps."""
 
     def ready(self, frames: Sequence[int], workers: Workers, maps: bool = False) -> None:
         """Do, in parallel, the work that these frames share. `maps` says whether more than C will be asked for."""
+
+    def signs(self, frame: int, picture: Picture) -> Signs: ...
 
     def c(self, frame: int, picture: Picture) -> Floats: ...
 
@@ -43,10 +46,12 @@ def sampled_maps(classified: Classified, prepared: Prepared, workers: Workers) -
     frames = picking.frames_to_sample(prepared.plate.frames)
 
     def make() -> Arrays:
-        work = partial(_unknown_pixels, classified, prepared.plate)
+        work = partial(_unknown_pixels, classified, prepared)
         return {"pixels": np.concatenate(list(workers.map("Picking thresholds", work, frames)))}
 
-    return prepared.cache.get(key("sampled maps", [classified.key(frame) for frame in frames]), make)["pixels"]
+    return prepared.cache.get(key("sampled maps", [classified.key(frame, maps=True) for frame in frames]), make)[
+        "pixels"
+    ]
 
 
 def cleaned(hint: Hint, maps: Maps, min_region: int, dilate: int) -> Hint:
@@ -83,10 +88,16 @@ class NextRound:
         return replace(self._picked, **{name: value for name, value in given.items() if value is not None})
 
     def _unpainted(self, frame: int) -> str:
-        return key("round", self._classified.key(frame), self._limits(frame), self._step.min_region, self._step.dilate)
+        return key(
+            "round",
+            self._classified.key(frame, maps=True),
+            self._limits(frame),
+            self._step.min_region,
+            self._step.dilate,
+        )
 
     def _thresholded(self, frame: int) -> Arrays:
-        maps = self._classified.maps(frame, self._prepared.plate.read(frame))
+        maps = self._classified.maps(frame, self._prepared.picture(frame))
         free = maps[..., 1] < KNOWN
         # With a margin, so that a region at the box's edge still sees the background around it.
         box = Box.around(free).grown(self._step.dilate + 1).within(Box.of(maps))
@@ -97,5 +108,5 @@ class NextRound:
         return {"box": np.array(box), "levels": levels}
 
 
-def _unknown_pixels(classified: Classified, plate: Plate, frame: int) -> Floats:
-    return picking.unknown_pixels(classified.maps(frame, plate.read(frame)))
+def _unknown_pixels(classified: Classified, prepared: Prepared, frame: int) -> Floats:
+    return picking.unknown_pixels(classified.maps(frame, prepared.picture(frame)))

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Final, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, StrictBool, ValidationError, field_validator
 
 from segengine.errors import SegengineError
 from segengine.settings import Settings
@@ -71,6 +71,13 @@ class Stroke(_Part):
     radius: Annotated[Pixels, Field(gt=0)] = 8.0
 
 
+class CorrectionStroke(Stroke):
+    """It changes the region that it lies in, on the frames around too. Only its middle binds, unless it is `hard`."""
+
+    kind: Literal["foreground", "background"]
+    hard: StrictBool = False
+
+
 class KeyedThresholds(_Part):
     """The five thresholds. None is picked from the shot."""
 
@@ -107,7 +114,10 @@ class Subject(_Part):
     shapes: tuple[Shape, ...] = ()
     strokes: tuple[Stroke, ...] = ()
     rounds: tuple[Round, ...] = ()
+    correction_images: FilePath | None = None
+    corrections: tuple[CorrectionStroke, ...] = ()
     alpha: KeyedAlpha = KeyedAlpha()
+    locks: dict[int, FilePath] = {}
 
 
 class Shot(_Part):

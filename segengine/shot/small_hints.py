@@ -47,9 +47,8 @@ class SmallHints:
 
     def has(self, level: int, frame: int) -> bool:
         stored = self._stored(frame)
-        return bool((stored["levels"] == level).any()) or (
-            level == BACKGROUND and Box(*stored["box"]).area < np.prod(self._prepared.size)
-        )
+        is_cropped = Box(*stored["box"].tolist()) != Box(0, 0, *self._prepared.size)
+        return bool((stored["levels"] == level).any()) or (level == BACKGROUND and is_cropped)
 
     def _stored(self, frame: int) -> Arrays:
         return self._prepared.cache.get(self.key(frame), partial(self._make, frame))

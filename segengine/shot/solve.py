@@ -1,26 +1,26 @@
 """The second step of the fused method: coarse mattes, a part at a time."""
 
 from collections.abc import Sequence
-from dataclasses import fields
 from functools import partial
 from itertools import groupby
 
 import cv2
 import numpy as np
 
-from segengine.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Box, Hint
-from segengine.fuse import sweeps
+from segengine.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Box, Floats, Hint
+from segengine.fuse import sweeps, workings
 from segengine.fuse.coarse import Coarse
-from segengine.fuse.stage import Bytes, Stretch
+from segengine.fuse.stage import Bytes, Stage, Stretch
+from segengine.fuse.workings import Workings
 from segengine.hints.rough import hint_from_mask
 from segengine.motion.proxy import Proxy
-from segengine.network import shipped
+from segengine.network import Cues, shipped
 from segengine.shot.cache import Arrays, key
 from segengine.shot.chunks import Part, Parts
 from segengine.shot.hinting import require_both
 from segengine.shot.prepare import Prepared
 from segengine.shot.small_hints import SmallHints
-from segengine.shot.workers import Workers
+from segengine.shot.workers import Workers, heed_stop
 
 
 class Solver:
@@ -48,22 +48,37 @@ class Solver:
         waves = groupby(sorted(needed.values(), key=lambda part: part.depth), lambda part: part.depth)
         workers.in_waves("Solving", self._keep, [list(wave) for _, wave in waves])
 
-    def coarse(self, part: Part) -> Coarse:
-        return Coarse(**self.prepared.cache.held(part.key, partial(self._solve, part)))
+    def coarse_at(self, frame: int) -> tuple[Coarse, int]:
+        """The solve of a frame's part, and the frame's place in it."""
+        part, cache = self.parts.of(frame), self.prepared.cache
+
+        def make() -> Arrays:
+            coarse, packed = self._solve(part)
+            cache.picture(key("workings", part.key), lambda: packed)
+            return coarse
+
+        return Coarse(**cache.held(part.key, make)), frame - part.frames[0]
+
+    def workings(self, frame: int) -> Workings:
+        part, (coarse, t) = self.parts.of(frame), self.coarse_at(frame)
+        packed = self.prepared.cache.picture(key("workings", part.key), lambda: self._solve(part)[1])
+        return workings.unpack(packed, coarse.boxes, t)
 
     def clean_frame(self, part: Part) -> int:
         """The frame of the artist's clean plate that serves a part."""
         frames = self.clean.plate.frames if self.clean else part.own
         return min(max(part.own[len(part.own) // 2], frames[0]), frames[-1])
 
-    def stretch(self, part: Part, frames: range) -> Stretch:
+    def _stretch(self, part: Part) -> Stretch:
+        frames = part.frames
         others = [[other.small(frame) for other in self._others] for frame in frames]
         hints = [_without(self.hints.small(frame), theirs) for frame, theirs in zip(frames, others, strict=True)]
         if part.seed is not None:
             source = self.parts.of(part.seed)
             for t, frame in enumerate(frames):
                 if frame in source.own:
-                    matte = self.coarse(source).matte(frame - source.frames[0], Box.of(hints[t]), 1)
+                    coarse, index = self.coarse_at(frame)
+                    matte = coarse.enlarged(coarse.mattes[index], Box.of(hints[t]), 1)
                     hints[t] = np.where(hints[t] == UNKNOWN, _handed_over(matte), hints[t])
 
         def proxy(t: int) -> Proxy:
@@ -85,16 +100,19 @@ class Solver:
         return key(self.prepared.fingerprint(frame), [one.key(frame) for one in (self.hints, *self._others)], clean)
 
     def _keep(self, part: Part) -> None:
-        self.coarse(part)
+        self.coarse_at(part.own[0])
 
-    def _solve(self, part: Part) -> Arrays:
-        stretch, network = self.stretch(part, part.frames), shipped("fusion")
+    def _solve(self, part: Part) -> tuple[Arrays, np.ndarray]:
+        stretch, network = self._stretch(part), shipped("fusion")
         # An outer shape alone says that the subject is in it. With neither kind of hint, there is nothing to go by.
-        if any((hint != BACKGROUND).any() and (hint != UNKNOWN).any() for hint in stretch.hints):
-            coarse = Coarse.of(sweeps.solve(stretch, lambda _stage, _t, cues: network(cues)))
-        else:
-            coarse = Coarse.empty(len(part.frames), Box.of(stretch.hints[0]))
-        return {field.name: getattr(coarse, field.name) for field in fields(coarse)}
+        is_hinted = any((hint != BACKGROUND).any() and (hint != UNKNOWN).any() for hint in stretch.hints)
+
+        def judge(_stage: Stage, _t: int, cues: Cues) -> Floats:
+            heed_stop()
+            return network(cues) if is_hinted else np.full(cues.shape[1:], -20, np.float32)
+
+        evidence = sweeps.solve(stretch, judge, sweeps.SWEEPS if is_hinted else 1)
+        return vars(Coarse.of(evidence)), workings.pack(evidence)
 
 
 def _without(hint: Hint, others: Sequence[Hint]) -> Hint:
@@ -110,9 +128,9 @@ def _occupied(others: Sequence[Hint]) -> Bytes:
     return np.logical_or.reduce(masks) * np.uint8(255)
 
 
-def _handed_over(matte: np.ndarray) -> Hint:
+def _handed_over(matte: Bytes) -> Hint:
     """A neighbouring part's matte as hints: its solid parts, and a roomy garbage matte."""
-    hint = hint_from_mask(cv2.convertScaleAbs(matte, alpha=255))
-    rim = 2 + round(0.02 * float(matte.sum()) ** 0.5)
-    hint[cv2.erode(matte, np.ones((2 * rim + 1,) * 2, np.uint8)) > 0.95] = FOREGROUND
+    hint = hint_from_mask(matte)
+    rim = 2 + round(0.02 * np.count_nonzero(matte > 127) ** 0.5)
+    hint[cv2.erode(matte, np.ones((2 * rim + 1,) * 2, np.uint8)) > 242] = FOREGROUND
     return hint

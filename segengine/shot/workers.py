@@ -1,9 +1,10 @@
 """Spreading a step over an executor, and saying how far it is."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TypeAlias, TypeVar
@@ -14,7 +15,17 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 Progress: TypeAlias = Callable[[str, int, int], None]
-"""Told a step's name, how many of its parts are done, and how many it has."""
+"""Told a step's name, how many of its parts are done, and how many it has. What it raises ends the job."""
+
+
+_PULSE_SECONDS = 0.1
+_thread = threading.local()
+
+
+def heed_stop() -> None:
+    """Long work calls this now and then, so that a job that has failed or been cancelled ends at once."""
+    if hasattr(_thread, "stop") and _thread.stop.is_set():
+        raise CancelledError
 
 
 @dataclass(frozen=True)
@@ -34,6 +45,9 @@ class Workers:
         pending: deque[Future[Result]] = deque(self.executor.submit(work, item) for item in items[:ahead])
         self._report(step, before, total)
         for done in range(len(items)):
+            # Progress is told now and then that nothing has changed: it may raise an exception, to stop the job.
+            while not wait([pending[0]], _PULSE_SECONDS).done:
+                self._report(step, before + done, total)
             result = pending.popleft().result()
             if done + ahead < len(items):
                 pending.append(self.executor.submit(work, items[done + ahead]))
@@ -62,8 +76,10 @@ def threads(count: int | None, progress: Progress | None = None) -> Iterator[Wor
         count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     if count < 1:
         raise SegengineError(f"{count} workers were asked for. Give 1 or more.")
-    executor = ThreadPoolExecutor(count, thread_name_prefix="segengine")
+    stop = threading.Event()
+    executor = ThreadPoolExecutor(count, "segengine", setattr, (_thread, "stop", stop))
     try:
         yield Workers(executor, count, progress)
     finally:
+        stop.set()
         executor.shutdown(cancel_futures=True)

@@ -1,0 +1,1 @@
+"""Where a matte is doubtful, and the page on which to look at it."""
