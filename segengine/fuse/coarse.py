@@ -29,7 +29,7 @@ class Coarse:
     mattes: Bytes
     areas: NDArray[np.float64]
     clear: Bytes
-    views: NDArray[np.float64]
+    views: Transform
     gains: NDArray[np.float64]
 
     @classmethod

@@ -17,7 +17,7 @@ NEVER = 255
 _Bytes = NDArray[np.uint8]
 
 
-def find_sources(clear: _Bytes, frames: Sequence[int], transforms: NDArray[np.float64], box: Box) -> _Bytes:
+def find_sources(clear: _Bytes, frames: Sequence[int], transforms: Transform, box: Box) -> _Bytes:
     """For each pixel of `box`, the index of the first of `frames` whose `clear` is set where its transform leads."""
     return _find(clear, np.array(frames, np.int64), _from_corner(transforms, box), box.height, box.width)
 
@@ -25,7 +25,7 @@ def find_sources(clear: _Bytes, frames: Sequence[int], transforms: NDArray[np.fl
 def gather(
     pictures: np.ndarray,
     frames: Sequence[int],
-    transforms: NDArray[np.float64],
+    transforms: Transform,
     sources: _Bytes,
     box: Box,
     out: np.ndarray,
@@ -41,7 +41,7 @@ def on_centres(transform: Transform) -> Transform:
     return shifted
 
 
-def _from_corner(transforms: NDArray[np.float64], box: Box) -> Floats:
+def _from_corner(transforms: Transform, box: Box) -> Floats:
     shifted = transforms[:, :2].astype(np.float32)
     shifted[:, :, 2] = transforms[:, :2] @ (box.x0, box.y0, 1)
     return shifted

@@ -39,7 +39,7 @@ def robust_similarity(matches: Matches, tolerance: float) -> Transform | None:
 
 def chain(steps: Iterable[Transform]) -> list[Transform]:
     """From each frame to the first, given each frame's step back to the one before it."""
-    views = [np.eye(3)]
+    views: list[Transform] = [np.eye(3)]
     for step in steps:
         views.append(views[-1] @ step)
     return views
