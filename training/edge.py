@@ -28,7 +28,7 @@ Still = tuple[Linear, Alpha, Linear | None]
 
 def generated(seed: int) -> Still:
     dice = Dice(np.random.default_rng([seed, 4]))
-    scene = random_scene(seed, dice.pick((384, 320), (480, 416)), 1) if dice.chance(0.27) else random_closeup(seed)
+    scene = random_scene(seed, dice.pick((384, 320), (480, 416)), 1) if dice.chance(0.33) else random_closeup(seed)
     frame = scene.render(0)
     return linear(frame.plate), frame.alpha, linear(frame.background)
 
@@ -127,6 +127,9 @@ def _spoilt(alpha: Alpha, picture: Linear, dice: Dice) -> Alpha:
     bias = dice.log(0.02, 0.2) * _noise(small.shape, dice.log(5, 25), dice) + dice.about(0.06)
     rounded = (0.5 + (rounded - 0.5 + bias * np.minimum(6 * rounded * (1 - rounded), 1)) * dice.log(1, 3.5)).clip(0, 1)
     small += (rounded - small) * (dice(-0.1, 1.4) + 0.4 * _noise(small.shape, 15, dice)).clip(0, 1)
+    # The coarse matte is seldom quite sure, and it makes too little of loose hair.
+    doubt = (dice.pick(0, dice.log(0.03, 0.3)) * (0.3 + _noise(small.shape, dice.log(3, 12), dice))).clip(0, 0.45)
+    small = small.clip(0, 1) ** dice.log(0.8, 2) * (1 - doubt) + 0.3 * doubt * (1 - small) * (rounded > 0.01)
     colours = np.sqrt(cv2.resize(picture, size, interpolation=cv2.INTER_AREA))
     outline = np.argwhere((small > 0.2) & (small < 0.8))
     rows, columns = np.indices(small.shape)

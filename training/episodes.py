@@ -29,7 +29,7 @@ def linear(plate: np.ndarray) -> np.ndarray:
 
 def generated(seed: int) -> Episode:
     dice = Dice(np.random.default_rng([seed, 2]))
-    size, length = dice.pick((320, 224), (352, 208), (400, 256)), dice.weighted({1: 22, 6: 12, 11: 42, 16: 16, 26: 8})
+    size, length = dice.pick((320, 224), (352, 208), (400, 256)), dice.weighted({1: 16, 6: 12, 11: 42, 16: 18, 28: 12})
     scene = random_closeup(seed) if length == 1 and dice.chance(0.4) else random_scene(seed, size, length)
     frames = [scene.render(t) for t in range(scene.length)][:: dice.sign() if dice.chance(0.3) else 1]
     return hinted([frame.plate for frame in frames], [frame.alpha for frame in frames], dice)

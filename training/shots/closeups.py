@@ -23,6 +23,7 @@ from training.shots.figures import contraption, person
 from training.shots.palette import CLOTH, PELT, Palette
 from training.shots.scenes import metered, random_film
 from training.shots.shapes import leaf, rod, shard, turned
+from training.shots.trimmings import trim
 from training.shots.vehicles import cycle
 
 _PIXEL = 1 / 256
@@ -43,7 +44,7 @@ def _closeup(dice: Dice, size: tuple[int, int]) -> Scene:
     palette, blurry = Palette(dice, dice(0.2, 0.7)), dice.chance(0.2)
     hairy = dice.chance(0.3 if blurry else 0.62)
     kinds = (
-        {_mane: 4, _shock: 4, _plush: 3, _feathers: 0.7} if hairy else {_solid: 4, _plant: 3, _tangle: 1.3, _figure: 2}
+        {_mane: 4, _shock: 4, _plush: 3, _feathers: 0.7} if hairy else {_solid: 4, _plant: 2, _tangle: 1, _figure: 3}
     )
     subject = dice.weighted(kinds)(palette)
     tilt, shift = dice(0, math.tau), dice(-0.1, 0.12)
@@ -57,6 +58,8 @@ def _closeup(dice: Dice, size: tuple[int, int]) -> Scene:
     elif blurry:
         subject.defocus = dice.log(1.2, 5) * _PIXEL
     scenery = Palette(dice, dice(0.1, 0.8), palette, dice(0.4, 0.9) if dice.chance(0.22) else 0.03)
+    if dice.chance(0.2 if hairy else 0.6):
+        trim(subject, palette, scenery)
     stage = sets.Stage(size[0] / size[1] / 2 + 0.1, 0.55, 0.6)
     pieces = [sets.wall(scenery)]
     for _ in range(dice.pick(0, 1, 1, 1, 2)):

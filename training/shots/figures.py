@@ -132,7 +132,7 @@ def bust(palette: Palette, energy: float) -> Puppet:
     radius, width, upright = dice(0.14, 0.21), dice(0.24, 0.42), dice.chance(0.25)
     colour = palette.colour() if upright and dice.chance(0.5) else colour
     style = Hairstyle(
-        dice(0.25, 0.5) if upright else dice.log(0.08, 0.8),
+        dice(0.25, 0.5) if upright else dice.pick(dice.log(0.08, 0.5), dice(0.4, 0.9)),
         dice(0.002, 0.005),
         dice.count(12, 40),
         dice(0.1, 0.8),
@@ -155,7 +155,7 @@ def bust(palette: Palette, energy: float) -> Puppet:
     puppet.add(head, oval(0, -0.26, radius * 1.04, radius * 1.15), palette.material(("fibres",), colour))
     puppet.add(head, oval(0, -0.18, radius * 0.9, radius * 1.1), skin)
     _face(palette, puppet, head, -0.21, radius)
-    if dice.chance(0.7):
+    if dice.chance(0.8):
         # Loose hair, finer than a pixel: a veil that the background shows through.
         veil = replace(style, length=style.length * dice(1, 1.5), width=dice.log(0.0004, 0.002), clumping=dice(0, 0.4))
         veil = replace(veil, droop=style.droop * dice(0.3, 0.9), scatter=dice(0.1, 0.35), locks=60, raggedness=0.55)

@@ -17,9 +17,10 @@ from training.shots.animals import bird, quadruped
 from training.shots.dice import Dice
 from training.shots.figures import bust, contraption, person, sitter, toy
 from training.shots.palette import Palette
+from training.shots.trimmings import trim
 from training.shots.vehicles import boat, car, cycle
 
-_CAST = {person: 33, sitter: 3, quadruped: 17, bird: 6, car: 7, cycle: 6, boat: 5, bust: 16, toy: 6, contraption: 9}
+_CAST = {person: 33, sitter: 3, quadruped: 17, bird: 6, car: 7, cycle: 6, boat: 5, bust: 20, toy: 7, contraption: 9}
 _LEAST_SOLID = 0.006
 """The share of the middle frame that the subjects must cover, for a hint to fit inside them."""
 
@@ -130,7 +131,8 @@ def _scene(dice: Dice, size: tuple[int, int], length: int) -> Scene:
     kind, style = dice.weighted(_CAST), dice.weighted({"locked": 35, "jitter": 12, "moving": 53})
     energy = dice(0, 0.08) if dice.chance(0.15) else dice.log(0.33, 1.5)
     cropped = kind in (bust, toy)
-    height = dice(1, 1.5) if kind is person and dice.chance(0.12) else dice(0.6 if cropped else 0.35, 0.95)
+    energy *= dice.log(0.15, 1) if cropped else 1
+    height = dice(1, 1.5) if kind is person and dice.chance(0.12) else dice(0.7 if cropped else 0.35, 0.95)
     ground = dice(0.5, 0.62) if cropped else height / 2 + dice(-1, 1) * max(0.5 - height / 2, 0.06)
     ground = max(ground, height - dice(0.42, 0.54))
     direction = dice.sign()
@@ -158,6 +160,8 @@ def _scene(dice: Dice, size: tuple[int, int], length: int) -> Scene:
 
     borrowing = dice(0.35, 0.9) if dice.chance(0.4) else 0.04
     scenery = Palette(dice, dice(0, 0.22), palette, borrowing)
+    for puppet in subjects if dice.chance(0.55) else ():
+        trim(puppet, palette, scenery)
     water = kind is boat or dice.chance(0.4 if kind is bird else 0.04)
     horizon = max(min(ground, 0.55) - dice(0.08, 0.55), -0.4)
     stage = sets.Stage(aspect / 2 + 0.25 + abs(follow) * length / 2, horizon, ground)
