@@ -7,10 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from segengine.api.running import PathLike, Report, chosen
-from segengine.arrays import Floats
+from segengine.arrays import Alpha, Floats
 from segengine.edge.soft_alpha import soft_alpha
 from segengine.errors import SegengineError
-from segengine.footage import Images, Output, open_images
+from segengine.footage import Header, Images, Output, open_images, open_output
 from segengine.hints import picking, thresholds
 from segengine.shot.rounds import cleaned
 from segengine.shot.workers import Progress, Workers, threads
@@ -74,17 +74,22 @@ def alpha(
         raise SegengineError(f"low is {low}, which is above high, {high}. Swap them.")
     images = open_images(maps)
     frames = chosen(frames, images.frames, images.name)
-    output = Output(out, frames, inputs=images.files)
+    rate = images.maps(frames[0])[1].rate
 
-    def write(frame: int) -> None:
+    def make(frame: int) -> tuple[int, Alpha, Header]:
         pixels, header = images.maps(frame)
-        output.write_matte(frame, soft_alpha(pixels[..., 2], **ramp), header)
+        return frame, soft_alpha(pixels[..., 2], **ramp), header
 
-    with threads(workers, progress) as pool:
+    with open_output(out, frames, inputs=images.files, rate=rate) as output, threads(workers, progress) as pool:
+        output.require_alpha()
         if len(ramp) < 2:
             ramp = dict(zip(("low", "high"), picking.pick_ramp(_sampled(images, pool)), strict=True)) | ramp
-        pool.each("Writing mattes", write, frames)
-    return Report(tuple(map(output.path, frames)))
+        if output.in_order:
+            for made in pool.map("Writing mattes", make, frames):
+                output.write_matte(*made)
+        else:
+            pool.each("Writing mattes", lambda frame: output.write_matte(*make(frame)), frames)
+    return Report(tuple(dict.fromkeys(map(output.path, frames))))
 
 
 def _checked(most: float, **values: float | None) -> dict[str, float]:

@@ -8,10 +8,13 @@ from segengine.edge.spread import spread
 
 _PLATE_DOUBT = np.float32(0.1)
 """The variance of a clean plate, where that of a colour spread from elsewhere is 1."""
+_NEIGHBOURS = np.array([[1, 1, 1], [1, 0, 1], [1, 1, 1]], np.uint8)
 
 
 def foreground(picture: Linear, alpha: Alpha, plate: Linear | None = None) -> Linear:
     """The likeliest F in I = aF + (1 - a)B. A second pass, from the first one's local means, recovers detail."""
+    # A lone hot pixel would outweigh all around it, so it keeps its excess to itself.
+    whole, picture = picture, np.minimum(picture, 4 * cv2.dilate(picture, _NEIGHBOURS).clip(1e-3, 1e5))
     fore, back = (spread(picture, np.square(np.square(np.square(side))) + 1e-6 * side) for side in (alpha, 1 - alpha))
     a, doubt = alpha[..., None], np.ones((*alpha.shape, 1), np.float32)
     if plate is not None:
@@ -26,4 +29,4 @@ def foreground(picture: Linear, alpha: Alpha, plate: Linear | None = None) -> Li
             fore = (cv2.blur(fore * a, (7, 7)) + np.float32(1e-4) * fore) / (
                 cv2.blur(alpha, (7, 7))[..., None] + np.float32(1e-4)
             )
-    return fore
+    return fore + (whole - picture)

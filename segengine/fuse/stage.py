@@ -88,10 +88,10 @@ class Stage:
         self._from_first = np.linalg.inv(self._to_first)
 
         drift = np.cumprod([1.0, *(step.gain for step in stretch.steps)])
-        middle = self.length // 2
-        self.gains = (
-            exposure_gain(frame.resampled(stretch.proxy(middle))[self.boxes[middle].slices]) * drift[middle] / drift
-        )
+        # Of three frames, since any one may be black or a flash.
+        metered = [self.length * i // 6 for i in (1, 3, 5)]
+        gains = [exposure_gain(frame.resampled(stretch.proxy(t))[self.boxes[t].slices]) * drift[t] for t in metered]
+        self.gains = np.median(gains) / drift
         """What brings each frame to the same, middling exposure."""
         self.lab = np.stack([as_bytes(frame.resampled(stretch.proxy(t)), self.gains[t]) for t in range(self.length)])
 

@@ -40,7 +40,9 @@ def follow_corners(before: Floats, after: Floats, proxy_shape: tuple[int, ...]) 
     first, second = (cv2.convertScaleAbs(one, alpha=100 / (cv2.mean(one)[0] + 1)) for one in (before, after))
     starts = ends = np.empty((0, 2), np.float32)
     corners = None
-    if min(first.shape) > _WINDOW:
+    # Points can be followed into a white flash but not out of it, which would leave its gain on all later frames.
+    low, high = sorted(cv2.meanStdDev(one)[1].item() for one in (first, second))
+    if min(first.shape) > _WINDOW and low > high / 4:
         half = cv2.pyrDown(first)
         corners = cv2.goodFeaturesToTrack(half, _POINTS, 0.002, math.sqrt(half.size / _POINTS) * 0.7)
     if corners is not None:
