@@ -9,6 +9,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
+import numpy as np
+
 GROUPS = ("locked", "handheld", "soft")
 
 
@@ -45,6 +47,19 @@ def score(bench: Path, shot: Path, mattes: Path) -> tuple[float, float, float]:
     """Area, edge and flicker of a folder of one shot's mattes, by the benchmark's score.py."""
     area, edge, flicker = runpy.run_path(str(bench / "score.py"))["score"](shot, mattes)
     return float(area), float(edge), float(flicker)
+
+
+def compared(shot: Path, matte: np.ndarray, truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A matte and its 8-bit truth, as score.py compares them."""
+    if shot.name.startswith("soft"):
+        return matte, truth / np.float32(255)
+    return ((matte > 0.5) & (truth != 170)).astype(np.float32), (truth != 170) * truth / np.float32(255)
+
+
+def area_error(shot: Path, matte: np.ndarray, truth: np.ndarray) -> float:
+    """score.py's area error of one frame, for mattes that are not on disk or that change a few at a time."""
+    matte, truth = compared(shot, matte, truth)
+    return float(100 * np.abs(matte - truth).sum() / np.maximum(matte, truth).sum())
 
 
 def measure(bench: Path, matting: Matting) -> Scores:

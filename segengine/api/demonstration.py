@@ -11,6 +11,7 @@ from segengine.api.running import PathLike, Report
 from segengine.api.shots import open_job
 from segengine.errors import SegengineError
 from segengine.footage import open_images, write_srgb
+from segengine.footage.sequence import PICTURES
 from segengine.hints import picking, thresholds
 from segengine.settings import DEMO_FOLDER
 from segengine.shot.job import Job
@@ -61,6 +62,12 @@ def _require_free(folder: Path) -> None:
         ours = False
     if not ours:
         raise SegengineError(f"{taken[0]}: is not from an earlier demo, and would be replaced. Give an empty folder.")
+    # A folder with two sequences in it can no longer be given as a plate.
+    frames = sorted(path for path in folder.glob("[!.]*[0-9].*") if path.suffix.lower() in PICTURES)
+    if frames and not taken:
+        raise SegengineError(
+            f"{frames[0]}: is not from an earlier demo, and would be mixed with it. Give an empty folder."
+        )
 
 
 def _shot(scene: Scene, folder: Path) -> Shot:
@@ -74,7 +81,7 @@ def _shot(scene: Scene, folder: Path) -> Shot:
 def _contact_sheet(job: Job, alpha: np.ndarray, workers: int | None) -> np.ndarray:
     picture = job.plate.read(_SHOWN)
     with threads(workers) as pool:
-        maps = job.solve(pool)[0].classified.maps(_SHOWN, picture)
+        maps = job.solve(pool)[0].classified.maps(_SHOWN)
     checks = np.add.outer(np.arange(alpha.shape[0]) // 20, np.arange(alpha.shape[1]) // 20) % 2 * 30 + 110
     panels = {
         "plate": picture.pixels,

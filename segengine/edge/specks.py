@@ -17,19 +17,19 @@ def despeckle(alpha: Alpha) -> Alpha:
     alpha[alpha > 1 - _FAINT] = 1
     area = cv2.sumElems(alpha)[0]
     # A strand may fade out for a pixel or two.
-    touched = cv2.dilate(cv2.compare(alpha, 0.0, cv2.CMP_GT), np.ones((5, 5), np.uint8))
+    touched = cv2.dilate((alpha > 0).view(np.uint8), np.ones((5, 5), np.uint8))
     _level_small(alpha, touched, 0, min(_ISLAND * area, 400))
-    _level_small(alpha, cv2.compare(alpha, 1.0, cv2.CMP_LT), 1, min(_PINHOLE * area, 40))
+    _level_small(alpha, (alpha < 1).view(np.uint8), 1, min(_PINHOLE * area, 40))
     return alpha
 
 
 def _level_small(alpha: Alpha, regions: np.ndarray, level: int, least: float) -> None:
     """Set to `level` each region whose departure from it sums to less than `least`."""
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(regions)
-    for label in range(1, count):
-        x, y, width, height, size = stats[label]
-        if size < 30 * least + 100:
+    outlines, nesting = cv2.findContours(regions, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    for outline, (*_, parent) in zip(outlines, nesting[0] if outlines else (), strict=True):
+        x, y, width, height = cv2.boundingRect(outline)
+        if parent < 0 and width * height < 100 * least + 400:
             part = alpha[y : y + height, x : x + width]
-            inside = labels[y : y + height, x : x + width] == label
+            inside = cv2.fillPoly(np.zeros(part.shape, np.uint8), [outline], 1, offset=(-x, -y)) > 0
             if np.abs(part[inside] - level).sum() < least:
                 part[inside] = level

@@ -117,7 +117,9 @@ class Output:
         spec = oiio.ImageSpec(window.width, window.height, len(channels), oiio.TypeDesc(kind))
         spec.channelnames = tuple(channels)
         spec.alpha_channel = channels.find("A")
-        spec.attribute("compression", _COMPRESSION[self._suffix])
+        # A matte is mostly runs, and they take half the time that zip does.
+        is_matte = self._suffix == ".exr" and channels == "A"
+        spec.attribute("compression", "rle" if is_matte else _COMPRESSION[self._suffix])
         if self._suffix == ".png":
             # Or else OpenImageIO tags it as sRGB, and a host would convert a matte.
             spec.attribute("oiio:ColorSpace", "data")

@@ -51,6 +51,10 @@ class Pictures:
         with _opened(self.files[0]) as (file, layer, header):
             return header, {tag.name: tag.value for tag in file.spec(layer.part, 0).extra_attribs}
 
+    def header(self, frame: int) -> Header:
+        with _opened(self.path(frame)) as (_, _, header):
+            return header
+
     def read(self, frame: int) -> Stored:
         path = self.path(frame)
         with _opened(path) as (file, layer, header):
@@ -90,8 +94,11 @@ def _opened(path: Path) -> Iterator[tuple[Any, _Layer, Header]]:
 
 
 def is_whole(path: Path) -> bool:
-    """Whether every pixel of a file can be read."""
+    """Whether a file can be read to its end. An EXR's table of offsets leads straight there."""
     try:
+        if path.suffix.lower() == ".exr":
+            with _opened(path) as (file, _, header):
+                return file.read_scanline(header.data.y1 - 1, 0) is not None and not file.geterror()
         Pictures({0: path}).read(0)
     except SegengineError:
         return False

@@ -81,8 +81,12 @@ class Plate:
 
     def decoded_as(self, frame: int, pixels: np.ndarray) -> Picture:
         """A movie's frame, from pixels that `read` gave earlier."""
-        assert not isinstance(self._source, Pictures)
-        return Picture(pixels, self._source.header(frame), self._space)
+        return Picture(pixels, self.header(frame), self._space)
+
+    def header(self, frame: int) -> Header:
+        """Without decoding the frame."""
+        self._check(frame)
+        return replace(self._source.header(frame), canvas=self._header.canvas)
 
     def from_linear(self, linear: Linear) -> Floats:
         """Linear Rec.709 in the plate's colour space."""
@@ -116,17 +120,17 @@ def _packed(colour: np.ndarray) -> np.ndarray:
 
 def _shrunk(pixels: np.ndarray, factor: int) -> np.ndarray:
     if pixels.dtype.kind == "u" or not pixels.size:
-        return _block_means(pixels, factor)
+        return block_means(pixels, factor)
     values = pixels if pixels.dtype == np.float32 else as_floats(pixels)
-    means = _block_means(values, factor)
+    means = block_means(values, factor)
     if np.isfinite(means).all():
         return means
     sound = np.isfinite(values)
-    sums = _block_means(np.where(sound, values, 0).clip(-BRIGHTEST, BRIGHTEST), factor)
-    return sums / np.maximum(_block_means(sound.astype(np.float32), factor), np.float32(1e-12))
+    sums = block_means(np.where(sound, values, 0).clip(-BRIGHTEST, BRIGHTEST), factor)
+    return sums / np.maximum(block_means(sound.astype(np.float32), factor), np.float32(1e-12))
 
 
-def _block_means(pixels: np.ndarray, factor: int) -> np.ndarray:
+def block_means(pixels: np.ndarray, factor: int) -> np.ndarray:
     """The last row and column of blocks may be narrower, and are done apart so that no block is stretched."""
     height, width = pixels.shape[:2]
     means = np.empty((-(-height // factor), -(-width // factor), 3), pixels.dtype)

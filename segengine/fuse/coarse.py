@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import cv2
 import numpy as np
@@ -13,7 +14,7 @@ from segengine.fuse.stage import Bytes, Frame
 from segengine.motion import clean_plate, proxy
 from segengine.motion.stabilise import translation
 
-_GAPS = (2, 3, 5, 8, 12, 18, 27, 40, 64)
+_GAPS = (2, 4, 8, 14, 24, 40, 64)
 _INVERSE = cv2.WARP_INVERSE_MAP
 
 Pictures = Callable[[int], tuple[proxy.Proxy, Transform]]
@@ -58,7 +59,7 @@ class Coarse:
             plane, to_stage, (box.width, box.height), flags=scaling | _INVERSE, borderMode=cv2.BORDER_REPLICATE
         )
 
-    def plate(self, t: int, pictures: Pictures, shrink: int) -> Callable[[Box], Linear]:
+    def plate(self, t: int, pictures: Pictures, proxy_size: tuple[int, int], shrink: int) -> Callable[[Box], Linear]:
         """What is behind a box of a picture `shrink` times the proxy's size. It is negative where no frame shows it."""
         length, to_stage = len(self.mattes), self.frame.from_proxy
         gaps = (side * gap for gap in _GAPS for side in (-1, 1))
@@ -69,21 +70,27 @@ class Coarse:
         if len(self.views) > length:
             given = np.linalg.inv(self.views[length]) @ self.views[t]
             to_given = clean_plate.on_centres(given @ np.linalg.inv(to_stage))
-            pixels, from_proxy = pictures(length)
-            cover = np.ones([round(side / from_proxy[0, 0]) for side in pixels.shape[:2]], np.uint8)
+            cover = np.ones(proxy_size[::-1], np.uint8)
             sources[cv2.warpAffine(cover, to_given[:2], self.frame.size, flags=_INVERSE) > 0] = len(frames)
             frames, to_others = [*frames, length], np.concatenate([to_others, [given]])
         gains = np.full(clean_plate.NEVER + 1, -1, np.float32)
         gains[: len(frames)] = self.gains[frames] / self.gains[t]
 
+        to_proxies = to_others @ np.diag([1 / shrink, 1 / shrink, 1])
+
+        @cache
+        def source(index: int) -> tuple[proxy.Proxy, Transform]:
+            pixels, from_proxy = pictures(frames[index])
+            return pixels[None], clean_plate.on_centres(from_proxy @ to_proxies[index])[None]
+
         def behind(box: Box) -> Linear:
             found = self.enlarged(sources, box, shrink, cv2.INTER_NEAREST)
             roots = np.full((box.height, box.width, 3), proxy.WHITE, np.uint16)
-            for index in np.flatnonzero(cv2.calcHist([found], [0], None, [256], [0, 256]).ravel()[: len(frames)]):
-                pixels, from_proxy = pictures(frames[index])
-                transform = clean_plate.on_centres(from_proxy @ to_others[index] @ np.diag([1 / shrink, 1 / shrink, 1]))
+            counts = cv2.calcHist([found], [0], None, [256], [0, 256]).ravel()
+            for index in np.flatnonzero(counts[: len(frames)]).tolist():
+                pixels, transform = source(index)
                 # Counted from `index`, only this source is 0.
-                clean_plate.gather(pixels[None], [0], transform[None], found - np.uint8(index), box, roots)
-            return np.asarray(cv2.multiply(proxy.decode(roots), cv2.merge([cv2.LUT(found, gains)] * 3)), np.float32)
+                clean_plate.gather(pixels, [0], transform, found - np.uint8(index), box, roots)
+            return cv2.multiply(proxy.decode(roots), cv2.merge([cv2.LUT(found, gains)] * 3))
 
         return behind

@@ -15,6 +15,8 @@ Judge = Callable[[Stage, int, Cues], Floats]
 """The log-odds of foreground in a frame's box. It is the network, or in training the network and a recorder."""
 
 SWEEPS = 3
+LEANING = np.float32(0.6)
+"""Added to the log-odds. On real footage, a network fitted on generated shots gives up the subject too readily."""
 _LONGEST_GUESS = 16
 _WORTH_CLOSING_IN = 0.5
 

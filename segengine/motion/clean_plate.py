@@ -81,9 +81,11 @@ def _gather(
     flat, zero, whole = pictures.reshape(-1), np.float32(0), np.float32(128)
     below, one = np.uint64(3 * width * (height > 1)), np.uint64(3 * (width > 1))
     for y in range(sources.shape[0]):
-        row = np.float32(y)
-        for x in range(sources.shape[1]):
-            index, column = sources[y, x], np.float32(x)
+        row, indices, least = np.float32(y), sources[y], np.uint8(NEVER)
+        for x in range(indices.size):
+            least = min(least, indices[x])
+        for x in range(indices.size if least < len(frames) else 0):
+            index, column = indices[x], np.float32(x)
             if index < len(frames):
                 u = transforms[index, 0, 0] * column + transforms[index, 0, 1] * row + transforms[index, 0, 2]
                 v = transforms[index, 1, 0] * column + transforms[index, 1, 1] * row + transforms[index, 1, 2]

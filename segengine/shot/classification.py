@@ -60,17 +60,17 @@ class Classification:
     def key(self, frame: int, maps: bool = False) -> str:
         return key(self.name, frame)
 
-    def signs(self, frame: int, picture: Picture) -> Signs:
-        return signs.of_maps(self.maps(frame, picture), np.eye(3))
+    def signs(self, frame: int) -> Signs:
+        return signs.of_maps(self.maps(frame), np.eye(3))
 
     def ready(self, frames: Sequence[int], workers: Workers, maps: bool = False) -> None:
         """The models serve every frame."""
 
-    def c(self, frame: int, picture: Picture) -> Floats:
-        return self.maps(frame, picture)[..., 2]
+    def c(self, frame: int) -> Floats:
+        return self.maps(frame)[..., 2]
 
-    def maps(self, frame: int, picture: Picture) -> Maps:
-        hint = self.sampler.hints.at(frame)
+    def maps(self, frame: int) -> Maps:
+        hint, picture = self.sampler.hints.at(frame), self.sampler.prepared.picture(frame)
         models = self.models if self.sampler.settings.sampling == "shot" else self._of_frame(frame, picture, hint)
         unknown = hint == UNKNOWN
         if not self.sampler.views:

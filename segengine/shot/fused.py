@@ -1,7 +1,7 @@
 """The fused method on a shot: from a frame's coarse matte, and its corrections, to its alpha at full size."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import partial
 
 import cv2
 import numpy as np
@@ -9,7 +9,6 @@ import numpy as np
 from segengine.arrays import FOREGROUND, UNKNOWN, Alpha, Box, Hint, Linear, Maps, Transform
 from segengine.edge import refine
 from segengine.edge.specks import despeckle
-from segengine.footage import Picture
 from segengine.footage.colour import as_floats
 from segengine.fuse.stage import Bytes, transformed
 from segengine.hints.layers import flatten
@@ -42,28 +41,26 @@ class Fused:
         if maps and self._colours is None:
             self._colours = self._fit_colours(workers)
 
-    def maps(self, frame: int, picture: Picture) -> Maps:
+    def maps(self, frame: int) -> Maps:
         assert self._colours, "`ready` must be told that maps are wanted"
-        maps = self._colours.maps(frame, picture)
-        maps[..., 2] = self.c(frame, picture)
+        maps = self._colours.maps(frame)
+        maps[..., 2] = self.c(frame)
         return maps
 
-    def c(self, frame: int, picture: Picture) -> Alpha:
+    def c(self, frame: int) -> Alpha:
         """The solve's alpha, and over it each correction's own part. All are cached."""
         cache, patches = self._solver.prepared.cache, self._corrector.patches(frame)
-        alpha = np.zeros(picture.pixels.shape[:2], np.float32)
-        stored = cache.get(key("alpha", self._solver.parts.of(frame).key, frame), partial(self._solved, frame, picture))
+        alpha = np.zeros(self._solver.prepared.plate.size[::-1], np.float32)
+        stored = cache.get(key("alpha", self._solver.parts.of(frame).key, frame), partial(self._solved, frame))
         if stored["alpha"].size:
             alpha[Box(*stored["box"]).slices] = as_floats(stored["alpha"])
         for count, patch in enumerate(patches, 1):
-            stored = cache.get(
-                key("alpha", patch.key), partial(self._corrected, frame, picture, patches[:count], alpha)
-            )
+            stored = cache.get(key("alpha", patch.key), partial(self._corrected, frame, patches[:count], alpha))
             if stored["alpha"].size:
                 alpha[Box(*stored["box"]).slices] = as_floats(stored["alpha"])
         return alpha
 
-    def signs(self, frame: int, picture: Picture) -> Signs:
+    def signs(self, frame: int) -> Signs:
         solver, (coarse, t) = self._solver, self._solver.coarse_at(frame)
         workings, matte = solver.workings(frame), self._corrector.matte(frame, self._corrector.patches(frame))
         box, usual = workings.box.slices, float(np.median(coarse.areas[max(t - 8, 0) : t + 9]))
@@ -80,7 +77,6 @@ class Fused:
         """The clean plate. From the proxies it costs little; at full size, other frames are read again."""
         solver, part = self._solver, self._solver.parts.of(frame)
 
-        @cache
         def pictures(t: int) -> tuple[proxy.Proxy, Transform]:
             source, number = solver.prepared, part.frames[0] + t
             if solver.clean and t == len(part.frames):
@@ -90,24 +86,24 @@ class Fused:
             return source.proxy(number), np.eye(3)
 
         coarse, t = solver.coarse_at(frame)
-        return coarse.plate(t, pictures, solver.prepared.shrink)
+        return coarse.plate(t, pictures, solver.prepared.size, solver.prepared.shrink)
 
-    def _solved(self, frame: int, picture: Picture) -> Arrays:
+    def _solved(self, frame: int) -> Arrays:
         coarse, t = self._solver.coarse_at(frame)
-        hint = self._solver.hints.drawn.at(frame)
+        hint = self._solver.hints.drawn_at(frame)
         alpha = (hint == FOREGROUND).astype(np.float32)
         if (extent := Box.around(coarse.mattes[t] > _FAINT)).area:
-            box, refined = self._refined(frame, picture, coarse.mattes[t], hint, self._on_picture(frame, extent))
+            box, refined = self._refined(frame, coarse.mattes[t], hint, self._on_picture(frame, extent))
             np.copyto(alpha[box.slices], refined, where=hint[box.slices] == UNKNOWN)
         box = Box.around(alpha > 0)
         return {"box": np.array(box), "alpha": alpha[box.slices].astype(np.float16)}
 
-    def _corrected(self, frame: int, picture: Picture, patches: Sequence[Patch], before: Alpha) -> Arrays:
+    def _corrected(self, frame: int, patches: Sequence[Patch], before: Alpha) -> Arrays:
         """Only around the last patch's change and its paint. Every other pixel keeps its very value."""
         patch, (coarse, _), shrink = patches[-1], self._solver.coarse_at(frame), self._solver.prepared.shrink
         painted = self._corrector.painted(frame, patch.index + 1)
         hint = flatten(
-            (one.layer for one in painted), self._solver.prepared.plate.size, self._solver.hints.drawn.at(frame)
+            (one.layer for one in painted), self._solver.prepared.plate.size, self._solver.hints.drawn_at(frame)
         )
         moved = np.zeros(coarse.mattes.shape[1:], np.float32)
         moved[patch.box.slices] = patch.change > 0
@@ -118,7 +114,7 @@ class Fused:
         extent = extent.within(Box.of(hint))
         if not extent.area:
             return {"box": np.array(extent), "alpha": np.empty((0, 0), np.float16)}
-        box, refined = self._refined(frame, picture, self._corrector.matte(frame, patches), hint, extent)
+        box, refined = self._refined(frame, self._corrector.matte(frame, patches), hint, extent)
         old, share = before[box.slices], coarse.enlarged(moved, box, shrink)
         refined = np.maximum(refined, old) if patch.sign > 0 else np.minimum(refined, old)
         alpha = np.where(share > 0.99, refined, old + share * (refined - old))
@@ -128,14 +124,14 @@ class Fused:
     def _on_picture(self, frame: int, box: Box) -> Box:
         return transformed(box, np.linalg.inv(self._solver.coarse_at(frame)[0].to_stage(self._solver.prepared.shrink)))
 
-    def _refined(self, frame: int, picture: Picture, matte: Bytes, hint: Hint, extent: Box) -> tuple[Box, Alpha]:
+    def _refined(self, frame: int, matte: Bytes, hint: Hint, extent: Box) -> tuple[Box, Alpha]:
         """The alpha in and around `extent`, from a matte of the whole stage."""
         prepared, (coarse, t) = self._solver.prepared, self._solver.coarse_at(frame)
         plan = refine.Plan.for_matte(prepared.shrink / coarse.frame.from_proxy[0, 0], len(prepared.plate.frames) == 1)
         box, first = plan.box_around(extent, Box.of(hint)), plan.shrinks[0]
         behind = self.behind(frame) if len(coarse.views) > 1 else None
         crop = refine.Crop(
-            lambda part, shrink: picture.linear(part.moved(*box[:2]).within(box), shrink),
+            lambda part, shrink: prepared.linear(frame, part.moved(*box[:2]).within(box), shrink),
             hint[box.slices],
             float(coarse.gains[t]),
             behind and (lambda part: behind(part.moved(*box[:2]))),

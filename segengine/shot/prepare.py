@@ -1,14 +1,20 @@
 """The first step: what is kept of each frame whatever the hints say. It is the proxy, and the motion."""
 
+import threading
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
+from segengine.arrays import Box, Linear
 from segengine.footage import Picture, Plate
+from segengine.footage.plate import block_means
 from segengine.motion import proxy, tracking
+from segengine.motion.proxy import Proxy
 from segengine.shot.cache import Arrays, Cache, key
 from segengine.shot.workers import Workers
 
+_OPEN = 48
 _LARGEST_KEPT = 2048 * 1152
 
 
@@ -20,6 +26,11 @@ class Prepared:
         self.shrink = proxy.shrink_for(plate.size)
         self.size = (-(-plate.size[0] // self.shrink), -(-plate.size[1] // self.shrink))
         self._fingerprints: dict[int, str] = {}
+        self._last: dict[int, tuple[int, Picture]] = {}
+        self._open: dict[int, Proxy] = {}
+
+    def __reduce__(self) -> tuple[type, tuple[Plate, Cache]]:
+        return Prepared, (self.plate, self.cache)
 
     def fingerprint(self, frame: int) -> str:
         if frame not in self._fingerprints:
@@ -27,17 +38,27 @@ class Prepared:
         return self._fingerprints[frame]
 
     def picture(self, frame: int) -> Picture:
-        """A movie's frames are kept, if they are not too large: to reach one may take the decoding of hundreds."""
-        if not self.plate.is_movie or self.plate.size[0] * self.plate.size[1] > _LARGEST_KEPT:
-            return self.plate.read(frame)
-        pixels = self.cache.picture(key("pixels", self.fingerprint(frame)), lambda: self.plate.read(frame).pixels)
-        return self.plate.decoded_as(frame, pixels)
+        """Each thread's last is kept, for the next subject or output."""
+        thread = threading.get_ident()
+        if thread not in self._last or self._last[thread][0] != frame:
+            self._last[thread] = frame, self._read(frame)
+        return self._last[thread][1]
 
-    def proxy(self, frame: int) -> proxy.Proxy:
-        def make() -> proxy.Proxy:
-            return proxy.encode(self.picture(frame).linear(shrink=self.shrink))
+    def linear(self, frame: int, box: Box, shrink: int) -> Linear:
+        """As `Picture.linear`. Where the proxy is of full size, the frame need not be decoded again."""
+        if self.shrink > 1:
+            return self.picture(frame).linear(box, shrink)
+        pixels = self.proxy(frame)[box.slices]
+        return proxy.decode(pixels if shrink == 1 else block_means(pixels, shrink))
 
-        return self.cache.picture(key("proxy", self.fingerprint(frame)), make)
+    def proxy(self, frame: int) -> Proxy:
+        """A frame's clean plate comes from many others, so the last few stay open."""
+        pixels = self._open.get(frame)
+        if pixels is None:
+            pixels = self.cache.picture(key("proxy", self.fingerprint(frame)), partial(self._make_proxy, frame))
+            if not pixels.flags.owndata:
+                self._open = dict([*self._open.items(), (frame, pixels)][-_OPEN:])
+        return pixels
 
     def step(self, frame: int) -> tracking.Step:
         """From the frame before to this one, in the proxy's pixels."""
@@ -58,6 +79,16 @@ class Prepared:
 
     def _step_key(self, frame: int) -> str:
         return key("step", self.fingerprint(frame - 1), self.fingerprint(frame))
+
+    def _read(self, frame: int) -> Picture:
+        """A movie's frames are cached, if they are not too large: to reach one may take the decoding of hundreds."""
+        if not self.plate.is_movie or self.plate.size[0] * self.plate.size[1] > _LARGEST_KEPT:
+            return self.plate.read(frame)
+        pixels = self.cache.picture(key("pixels", self.fingerprint(frame)), lambda: self.plate.read(frame).pixels)
+        return self.plate.decoded_as(frame, pixels)
+
+    def _make_proxy(self, frame: int) -> Proxy:
+        return proxy.encode(self._read(frame).linear(shrink=self.shrink))
 
     def _grey(self, frame: int) -> np.ndarray:
         return self.cache.picture(key("grey", self.fingerprint(frame)), lambda: tracking.grey(self.proxy(frame)))

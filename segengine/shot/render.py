@@ -63,7 +63,7 @@ class Frame:
         }
         for index, one in enumerate(self._solved):
             if index not in alphas:
-                alpha, ramp = one.classified.c(self.number, self.picture), self._ramp(one)
+                alpha, ramp = one.classified.c(self.number), self._ramp(one)
                 alpha = np.ascontiguousarray(alpha) if ramp == (0, 1) else soft_alpha(alpha, *ramp)
                 alphas[index] = np.minimum(alpha, np.maximum(1 - sum(alphas.values()), 0)) if alphas else alpha
         return [alphas[index] for index in range(len(alphas))]
@@ -73,7 +73,7 @@ class Frame:
         one, origin = self._solved[index], self._prepared.plate.display
 
         def make() -> Arrays:
-            pixels, regions = doubt.weigh(one.classified.signs(self.number, self.picture))
+            pixels, regions = doubt.weigh(one.classified.signs(self.number))
             rows = [(*region.box, region.pixels, doubt.REASONS.index(region.reason)) for region in regions]
             return {"pixels": np.array(pixels), "regions": np.array(rows, np.int64)}
 
@@ -103,9 +103,9 @@ class Frame:
 
     def writing(self, order: Order) -> Callable[[], None]:
         one, output, plate = self._solved[order.subject], order.output, self._prepared.plate
-        number, header = self.number, self.picture.header
+        number, header = self.number, plate.header(self.number)
         if isinstance(output, Output) and order.kind == "maps":
-            maps = one.classified.maps(number, self.picture)
+            maps = one.classified.maps(number)
             if number in one.subject.locks:
                 maps[..., 2] = self.alphas[order.subject]
             return partial(output.write_maps, number, maps, header)

@@ -8,7 +8,6 @@ from typing import Protocol
 import numpy as np
 
 from segengine.arrays import BACKGROUND, KNOWN, UNKNOWN, Box, Floats, Hint, Maps
-from segengine.footage import Picture
 from segengine.hints import picking
 from segengine.hints.layers import flatten
 from segengine.hints.regions import dilate_unknown, remove_small_regions
@@ -34,11 +33,11 @@ class Classified(Protocol):
     def ready(self, frames: Sequence[int], workers: Workers, maps: bool = False) -> None:
         """Do, in parallel, the work that these frames share. `maps` says whether more than C will be asked for."""
 
-    def signs(self, frame: int, picture: Picture) -> Signs: ...
+    def signs(self, frame: int) -> Signs: ...
 
-    def c(self, frame: int, picture: Picture) -> Floats: ...
+    def c(self, frame: int) -> Floats: ...
 
-    def maps(self, frame: int, picture: Picture) -> Maps: ...
+    def maps(self, frame: int) -> Maps: ...
 
 
 def sampled_maps(classified: Classified, prepared: Prepared, workers: Workers) -> Floats:
@@ -46,7 +45,7 @@ def sampled_maps(classified: Classified, prepared: Prepared, workers: Workers) -
     frames = picking.frames_to_sample(prepared.plate.frames)
 
     def make() -> Arrays:
-        work = partial(_unknown_pixels, classified, prepared)
+        work = partial(_unknown_pixels, classified)
         return {"pixels": np.concatenate(list(workers.map("Picking thresholds", work, frames)))}
 
     return prepared.cache.get(key("sampled maps", [classified.key(frame, maps=True) for frame in frames]), make)[
@@ -97,7 +96,7 @@ class NextRound:
         )
 
     def _thresholded(self, frame: int) -> Arrays:
-        maps = self._classified.maps(frame, self._prepared.picture(frame))
+        maps = self._classified.maps(frame)
         free = maps[..., 1] < KNOWN
         # With a margin, so that a region at the box's edge still sees the background around it.
         box = Box.around(free).grown(self._step.dilate + 1).within(Box.of(maps))
@@ -108,5 +107,5 @@ class NextRound:
         return {"box": np.array(box), "levels": levels}
 
 
-def _unknown_pixels(classified: Classified, prepared: Prepared, frame: int) -> Floats:
-    return picking.unknown_pixels(classified.maps(frame, prepared.picture(frame)))
+def _unknown_pixels(classified: Classified, frame: int) -> Floats:
+    return picking.unknown_pixels(classified.maps(frame))

@@ -26,7 +26,7 @@ class SmallHints:
     def key(self, frame: int) -> str:
         if frame not in self._keys:
             mask = self._mask.fingerprint(frame) if self._mask and frame in self._mask else None
-            self._keys[frame] = key("small hint", self.drawn.key(frame), mask, self._prepared.size)
+            self._keys[frame] = key("small hint", self.drawn.key(frame), self.has_mask, mask, self._prepared.size)
         return self._keys[frame]
 
     def at(self, frame: int) -> Hint:
@@ -37,6 +37,10 @@ class SmallHints:
         return flatten(
             [Layer.from_image(hint)], size, cv2.resize(self.small(frame), size, interpolation=cv2.INTER_NEAREST_EXACT)
         )
+
+    def drawn_at(self, frame: int) -> Hint:
+        """The artist's own, at full size. If that is what is cached, it need not be drawn again."""
+        return self.drawn.at(frame) if self.has_mask or self._prepared.shrink > 1 else self.small(frame)
 
     def small(self, frame: int) -> Hint:
         return self._whole(self._stored(frame), "levels", BACKGROUND)
