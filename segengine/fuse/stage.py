@@ -9,8 +9,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from segengine.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Box, Hint, Mask, Transform
+from segengine.arrays import BACKGROUND, UNKNOWN, Box, Hint, Mask, Transform
 from segengine.classify.lab import to_lab
+from segengine.hints.layers import from_means
 from segengine.motion.camera import step_back
 from segengine.motion.proxy import WHITE, Proxy, decode
 from segengine.motion.stabilise import chain, translation
@@ -149,8 +150,6 @@ def _padded(box: Box, size: tuple[int, int]) -> Box:
 
 
 def _shrunk(hint: Hint, frame: Frame, box: Box) -> Hint:
-    """A stroke thinner than a pixel of the stage still counts."""
-    levels = frame.resampled(hint)[box.slices]
     shrunk = np.full(frame.size[::-1], BACKGROUND, np.uint8)
-    shrunk[box.slices] = np.where(levels > 170, FOREGROUND, np.where(levels < 86, BACKGROUND, UNKNOWN))
+    shrunk[box.slices] = from_means(frame.resampled(hint))[box.slices]
     return shrunk

@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from segengine.arrays import UNKNOWN, Box, Hint, Mask
+from segengine.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Box, Hint, Mask
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,4 +38,13 @@ def flatten(layers: Iterable[Layer], size: tuple[int, int], under: Hint | None =
         if seen.area:
             part = seen.moved(-layer.box.x0, -layer.box.y0).slices
             np.copyto(hint[seen.slices], layer.levels[part], where=layer.touched[part])
+    return hint
+
+
+def from_means(means: NDArray[np.uint8]) -> Hint:
+    """A hint from the means of a larger one's pixels. A stroke that is thinner than a pixel here still counts."""
+    hint, near = np.full(means.shape, UNKNOWN, np.uint8), np.ones((3, 3), np.uint8)
+    highest, lowest = cv2.dilate(means, near), cv2.erode(means, near)
+    hint[(means < 86) | ((means < 126) & (lowest >= 86))] = BACKGROUND
+    hint[(means > 170) | ((means > 130) & (highest <= 170))] = FOREGROUND
     return hint

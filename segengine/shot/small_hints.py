@@ -5,10 +5,10 @@ from functools import partial
 import cv2
 import numpy as np
 
-from segengine.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Box, Hint
+from segengine.arrays import BACKGROUND, UNKNOWN, Box, Hint
 from segengine.footage import Images
 from segengine.fuse.stage import Bytes
-from segengine.hints.layers import Layer, flatten
+from segengine.hints.layers import Layer, flatten, from_means
 from segengine.hints.rough import hint_from_mask
 from segengine.shot.cache import Arrays, key
 from segengine.shot.hinting import Hints
@@ -65,8 +65,7 @@ class SmallHints:
     def _make(self, frame: int) -> Arrays:
         hint, planes = self.drawn.at(frame), {}
         if self._prepared.shrink > 1:
-            levels = self._shrunk(hint)
-            hint = np.where(levels > 170, FOREGROUND, np.where(levels < 86, BACKGROUND, UNKNOWN)).astype(np.uint8)
+            hint = from_means(self._shrunk(hint))
         if self._mask:
             planes["rough"] = np.full_like(hint, UNKNOWN)
             if frame in self._mask:

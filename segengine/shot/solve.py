@@ -46,7 +46,8 @@ class Solver:
                 needed[part.key] = part
                 part = None if part.seed is None else self.parts.of(part.seed)
         waves = groupby(sorted(needed.values(), key=lambda part: part.depth), lambda part: part.depth)
-        workers.in_waves("Solving", self._keep, [list(wave) for _, wave in waves])
+        judgements = sweeps.SWEEPS * sum(len(part.frames) for part in needed.values())
+        workers.in_waves("Solving", self._keep, [list(wave) for _, wave in waves], judgements)
 
     def coarse_at(self, frame: int) -> tuple[Coarse, int]:
         """The solve of a frame's part, and the frame's place in it."""

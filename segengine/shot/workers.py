@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias, TypeVar
 
 from segengine.errors import SegengineError
@@ -22,9 +22,19 @@ _PULSE_SECONDS = 0.1
 _thread = threading.local()
 
 
+@dataclass
+class _Signals:
+    """Between a job's threads."""
+
+    stop: bool = False
+    beats: int = 0
+
+
 def heed_stop() -> None:
-    """Long work calls this now and then, so that a job that has failed or been cancelled ends at once."""
-    if hasattr(_thread, "stop") and _thread.stop.is_set():
+    """Long work calls this now and then. It counts as progress, and a job that has been cancelled ends here."""
+    signals = getattr(_thread, "signals", _Signals())
+    signals.beats += 1
+    if signals.stop:
         raise CancelledError
 
 
@@ -33,6 +43,7 @@ class Workers:
     executor: Executor
     count: int
     progress: Progress | None = None
+    signals: _Signals = field(default_factory=_Signals)
 
     def map(
         self, step: str, work: Callable[[Item], Result], items: Sequence[Item], before: int = 0, total: int = 0
@@ -56,13 +67,17 @@ class Workers:
 
     def each(self, step: str, work: Callable[[Item], object], items: Sequence[Item]) -> None:
         """Work that leaves its results on disk."""
-        self.in_waves(step, work, [items])
+        deque(self.map(step, work, items), maxlen=0)
 
-    def in_waves(self, step: str, work: Callable[[Item], object], waves: Sequence[Sequence[Item]]) -> None:
-        """As `each`, where a wave needs the results of those before it."""
-        sizes = [len(wave) for wave in waves]
-        for index, wave in enumerate(waves):
-            deque(self.map(step, work, wave, sum(sizes[:index]), sum(sizes)), maxlen=0)
+    def in_waves(self, step: str, work: Callable[[Item], object], waves: Sequence[Sequence[Item]], beats: int) -> None:
+        """As `each`, where a wave needs those before it, and the work calls `heed_stop` about `beats` times in all."""
+        start = self.signals.beats
+        counted = replace(
+            self, progress=lambda *_: self._report(step, min(self.signals.beats - start, beats - 1), beats)
+        )
+        for wave in waves:
+            counted.each(step, work, wave)
+        self._report(step, beats, beats)
 
     def _report(self, step: str, done: int, total: int) -> None:
         if self.progress and total:
@@ -76,10 +91,10 @@ def threads(count: int | None, progress: Progress | None = None) -> Iterator[Wor
         count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     if count < 1:
         raise SegengineError(f"{count} workers were asked for. Give 1 or more.")
-    stop = threading.Event()
-    executor = ThreadPoolExecutor(count, "segengine", setattr, (_thread, "stop", stop))
+    signals = _Signals()
+    executor = ThreadPoolExecutor(count, "segengine", setattr, (_thread, "signals", signals))
     try:
-        yield Workers(executor, count, progress)
+        yield Workers(executor, count, progress, signals)
     finally:
-        stop.set()
+        signals.stop = True
         executor.shutdown(cancel_futures=True)
