@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Unpack
 
 from segengine.api.running import PathLike, Report, chosen
-from segengine.api.shots import open_job
+from segengine.api.shots import ShotOptions, open_job
 from segengine.shot import locks
 from segengine.shot.job import subject_indices
 from segengine.shot.render import Frame
@@ -17,15 +18,19 @@ def lock(
     frames: Iterable[int],
     *,
     subject: str | None = None,
-    cache: PathLike | None = None,
     workers: int | None = None,
     progress: Progress | None = None,
+    **options: Unpack[ShotOptions],
 ) -> Report:
-    """Store these frames' mattes in the work folder beside the shot file, which then always gives those."""
+    """Store these frames' mattes in the work folder beside the shot file, which then always gives those.
+
+    With the `options` that `matte` had, they are the mattes that the artist saw. The options are not saved.
+    """
     shot_file = Path(shot_file)
     load_shot(shot_file)
-    job = open_job(shot_file, cache=cache)
+    job = open_job(shot_file, **options)
     numbers, indices = chosen(frames, job.plate.frames, job.plate.name), subject_indices(job.shot, subject)
+    locks.require(job.shot, numbers)
 
     def store(number: int) -> dict[str, Path]:
         frame, subjects = Frame(job.prepared, solved, number), job.shot.subjects
@@ -40,6 +45,7 @@ def lock(
         for one in solved:
             one.classified.ready(numbers, pool)
         stored = dict(zip(numbers, pool.map("Locking", store, numbers), strict=True))
+    job.cache.trim()
     # Read again: the artist may have saved a stroke meanwhile.
     shot = load_shot(shot_file)
     added = [
@@ -63,4 +69,5 @@ def unlock(shot_file: PathLike, frames: Iterable[int], *, subject: str | None = 
 def _save(shot: Shot, locked: list[dict[int, Path]], path: Path) -> None:
     pairs = zip(shot.subjects, locked, strict=True)
     subjects = tuple(one.model_copy(update={"locks": dict(sorted(frames.items()))}) for one, frames in pairs)
-    save_shot(shot.model_copy(update={"subjects": subjects}), path)
+    if subjects != shot.subjects:
+        save_shot(shot.model_copy(update={"subjects": subjects}), path)

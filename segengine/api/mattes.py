@@ -11,7 +11,7 @@ from segengine.api.running import PathLike, Report, chosen, colorspace_of
 from segengine.api.shots import ShotOptions, is_shot_file, open_job
 from segengine.errors import SegengineError
 from segengine.footage import open_output
-from segengine.shot import chunks
+from segengine.shot import chunks, locks
 from segengine.shot.job import Job, subject_indices
 from segengine.shot.render import Kind, Order, render
 from segengine.shot.shot_file import Shot
@@ -94,6 +94,7 @@ def _deliver(
     first: int | None,
     finished: Finished | None,
 ) -> Report:
+    locks.require(job.shot, frames)
     with ExitStack() as stack:
         orders: list[Order] = []
         for kind, index, out in wanted:

@@ -29,9 +29,11 @@ class Client:
     Every request is safe to repeat, so those under way when it dies are sent once more.
     """
 
-    def __init__(self, python: str | Sequence[str]) -> None:
+    def __init__(self, python: str | os.PathLike[str] | Sequence[str]) -> None:
         """`python` is the interpreter of the engine's own environment, or a whole command that serves."""
-        self._command = [python, "-I", "-m", "segengine", "serve"] if isinstance(python, str) else list(python)
+        if isinstance(python, (str, os.PathLike)):
+            python = [os.fspath(python), "-I", "-m", "segengine", "serve"]
+        self._command = list(python)
         self._numbers = itertools.count(1)
         self._open: dict[int, Event] = {}
         self._repeated: set[int] = set()

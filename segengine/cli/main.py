@@ -1,5 +1,6 @@
 """The `segengine` command. Each subcommand hands its options to the API function of the same name."""
 
+import gc
 import os
 import sys
 from typing import Any
@@ -84,10 +85,19 @@ def stabilize(reverse: str | None, hints: str | None, cache: str | None, **argum
 
 
 @commands.command()
+@click.argument("source", metavar="PLATE|SHOT.json")
+@click.option("--out", required=True, metavar="OUT", help="A page (.html), the doubt (.json) or a movie (.mp4, .mov).")
+@options.together(options.hints, options.solving, options.running)
+def review(**arguments: Any) -> None:
+    """Write a page on which to scrub the mattes, and see where they are doubtful."""
+    run(segengine.review_shot, **arguments)
+
+
+@commands.command()
 @click.argument("shot_file", metavar="SHOT.json")
-@options.together(options.locked_frames, options.subject, options.cache, options.workers, options.quiet)
+@options.together(options.locked_frames, options.hints, options.solving, options.workers, options.quiet)
 def lock(**arguments: Any) -> None:
-    """Approve frames: their mattes are stored, and never change again."""
+    """Approve frames: their mattes are stored, and never change again. Give the options that `matte` had."""
     run(segengine.lock, **arguments)
 
 
@@ -131,6 +141,8 @@ def doctor(cache: str | None) -> None:
 def main() -> None:
     # Frames run in parallel, and idle BLAS threads would spin for longer than a small job takes.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Importing makes a great many objects and no garbage.
+    gc.set_threshold(100_000)
     try:
         commands(prog_name="segengine")
     except SegengineError as error:

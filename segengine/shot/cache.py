@@ -4,6 +4,7 @@ import functools
 import hashlib
 import os
 import threading
+import time
 import zipfile
 from collections.abc import Callable
 from contextlib import suppress
@@ -14,6 +15,7 @@ from typing import BinaryIO, TypeVar
 import numpy as np
 import platformdirs
 
+from segengine.errors import SegengineError
 from segengine.files import replacing
 
 Arrays = dict[str, np.ndarray]
@@ -22,6 +24,8 @@ Value = TypeVar("Value")
 SIZE_LIMIT = 10 * 2**30
 _SUFFIX = ".segcache"
 _TRIM_EVERY = 256
+_TRIES = 3
+_DRAFT_SECONDS = 600
 _HELD_BYTES = 64 * 2**20
 _UNUSABLE = (OSError, ValueError, EOFError, zipfile.BadZipFile)
 
@@ -108,8 +112,15 @@ class Cache:
         return value
 
     def _store(self, key: str, write: Callable[[BinaryIO], None]) -> None:
-        with replacing(self._path(key)) as draft, draft.open("wb") as file:
-            write(file)
+        for tries_left in reversed(range(_TRIES)):
+            try:
+                with replacing(self._path(key)) as draft, draft.open("wb") as file:
+                    write(file)
+                break
+            except SegengineError as error:
+                # The user may delete the folder at any time.
+                if not tries_left or not isinstance(error.__cause__, FileNotFoundError):
+                    raise
         # Keys are random, so this holds the limit during a long job without any count shared between workers.
         if int(key, 16) % _TRIM_EVERY == 0:
             self.trim()
@@ -117,13 +128,17 @@ class Cache:
     def trim(self) -> None:
         """Delete the entries used longest ago until the rest fit. Other files in the folder are left alone."""
         entries = []
-        for path in self.folder.glob(f"*{_SUFFIX}"):
-            with suppress(OSError):
-                status = path.stat()
-                entries.append((status.st_mtime, status.st_size, path))
+        with suppress(OSError), os.scandir(self.folder) as listing:
+            for entry in listing:
+                with suppress(OSError):
+                    status = entry.stat()
+                    # A hidden one is a draft. Until it is old, a worker is still writing it.
+                    is_busy = entry.name.startswith(".") and status.st_mtime > time.time() - _DRAFT_SECONDS
+                    if entry.name.endswith(_SUFFIX) and not is_busy:
+                        entries.append((status.st_mtime, status.st_size, entry.name))
         total = 0
-        for _, size, path in sorted(entries, reverse=True):
+        for _, size, name in sorted(entries, reverse=True):
             total += size
             if total > self.limit:
                 with suppress(OSError):
-                    path.unlink()
+                    (self.folder / name).unlink()

@@ -39,6 +39,17 @@ def shape_layers_at(
     return shape_layers(outlines["outer"], outlines["inner"], size)
 
 
+def shape_keys_at(subject: Subject, frame: int) -> list[tuple[str, dict[int, tuple[Vertex, ...]]]]:
+    """The kinds and keys that decide the shapes on this frame. Moving any other key leaves the frame alone."""
+    found: list[tuple[str, dict[int, tuple[Vertex, ...]]]] = []
+    for shape in subject.shapes:
+        if _exists(shape, frame):
+            before = max((key for key in shape.keys if key <= frame), default=min(shape.keys))
+            after = min((key for key in shape.keys if key >= frame), default=before)
+            found.append((shape.kind, {key: shape.keys[key] for key in (before, after)}))
+    return found
+
+
 def stroke_layers_at(
     strokes: Iterable[Stroke], frame: int, size: tuple[int, int], origin: tuple[int, int] = (0, 0)
 ) -> list[Layer]:

@@ -6,14 +6,18 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from segengine.arrays import BACKGROUND, FOREGROUND, Box, Hint
 from segengine.footage import Images, Plate, open_images
 from segengine.hints.corrections import Correction
 from segengine.hints.layers import flatten
-from segengine.shot.cache import key
+from segengine.shot.cache import Arrays, Cache, key
 from segengine.shot.drawing import stroke_layers_at
 from segengine.shot.hinting import Hints, require_on_plate
 from segengine.shot.shot_file import CorrectionStroke, Subject
+
+_LEVELS = (BACKGROUND, FOREGROUND)
 
 
 @dataclass(frozen=True)
@@ -26,24 +30,31 @@ class Fix:
     paint: Callable[[], Correction]
 
 
-def open_fixes(subject: Subject, plate: Plate, name: str) -> tuple[list[Fix], list[Path]]:
+def open_fixes(subject: Subject, plate: Plate, cache: Cache, name: str) -> tuple[list[Fix], list[Path]]:
     """A subject's corrections in the order that they apply, painted images first, and the files that they come from."""
     fixes = []
     images = open_images(subject.correction_images, plate) if subject.correction_images else None
     for frame in images.frames if images else ():
         assert images
-        hint = images.hint(frame)
-        for level in (BACKGROUND, FOREGROUND):
-            if (box := Box.around(hint == level)).area:
-                paint = partial(_painted, images, frame, level, box)
-                fixes.append(
-                    Fix(frame, level, key(hashlib.sha256(hint[box.slices] == level).digest(), box, level), paint)
-                )
+        # A host may write an image for every frame, and to decode them all would delay each stroke.
+        entry = key("paint", images.fingerprint(frame), plate.size, plate.display, plate.pixel_aspect)
+        found = cache.get(entry, partial(_survey, images, frame))
+        for level, sides, digest in zip(_LEVELS, found["boxes"].tolist(), found["digests"].tolist(), strict=True):
+            if (box := Box(*sides)).area:
+                fixes.append(Fix(frame, level, key(digest, box, level), partial(_painted, images, frame, level, box)))
     require_on_plate(subject.corrections, plate, name)
     for stroke in subject.corrections:
         level = FOREGROUND if stroke.kind == "foreground" else BACKGROUND
         fixes.append(Fix(stroke.frame, level, key(stroke, plate.display), partial(_stroked, stroke, level, plate)))
     return fixes, images.files if images else []
+
+
+def _survey(images: Images, frame: int) -> Arrays:
+    """Where each level is painted. Its digest is of the paint alone, so saving the image again changes nothing."""
+    hint = images.hint(frame)
+    boxes = {level: Box.around(hint == level) for level in _LEVELS}
+    digests = [hashlib.sha256((hint[box.slices] == level).tobytes()).hexdigest() for level, box in boxes.items()]
+    return {"boxes": np.array(list(boxes.values())), "digests": np.array(digests)}
 
 
 def _painted(images: Images, frame: int, level: int, box: Box) -> Correction:

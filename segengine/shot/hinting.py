@@ -9,7 +9,7 @@ from segengine.errors import SegengineError
 from segengine.footage import Plate, open_images
 from segengine.hints.layers import Layer, flatten
 from segengine.shot.cache import key
-from segengine.shot.drawing import shape_layers_at, stroke_layers_at
+from segengine.shot.drawing import shape_keys_at, shape_layers_at, stroke_layers_at
 from segengine.shot.shot_file import Stroke, Subject
 
 
@@ -53,7 +53,6 @@ class Drawn:
         self.name = name
         self._subject, self._plate = subject, plate
         self._paint = Paint(plate, subject.hints, subject.strokes, name)
-        self._shapes = key(subject.shapes)
         self.files = self._paint.files
 
     def at(self, frame: int) -> Hint:
@@ -61,7 +60,7 @@ class Drawn:
         return flatten([*shapes, *self._paint.layers(frame)], self._plate.size)
 
     def key(self, frame: int) -> str:
-        return key(self._shapes, frame, self._paint.key(frame))
+        return key(shape_keys_at(self._subject, frame), frame, self._paint.key(frame))
 
 
 def require_on_plate(strokes: Sequence[Stroke], plate: Plate, name: str) -> None:

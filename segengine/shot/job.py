@@ -57,7 +57,7 @@ class Job:
                 Drawn(subject, self.plate, name),
                 open_images(subject.mask, self.plate) if subject.mask else None,
             )
-            fixes, painted = open_fixes(subject, self.plate, name)
+            fixes, painted = open_fixes(subject, self.plate, cache, name)
             self.hints.append(SmallHints(drawn, mask, self.prepared))
             self._fixes.append(fixes)
             self.inputs += [*drawn.files, *(mask.files if mask else ()), *painted, *subject.locks.values()]
