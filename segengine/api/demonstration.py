@@ -10,11 +10,11 @@ from segengine.api.mattes import matte
 from segengine.api.running import PathLike, Report
 from segengine.api.shots import open_job
 from segengine.errors import SegengineError
-from segengine.footage import open_images, write_srgb
+from segengine.footage import write_srgb
 from segengine.footage.sequence import PICTURES
 from segengine.hints import picking, thresholds
 from segengine.settings import DEMO_FOLDER
-from segengine.shot.job import Job
+from segengine.shot.pictures import unmixed
 from segengine.shot.shot_file import PlateRef, Shape, Shot, Subject, load_shot, save_shot
 from segengine.shot.workers import Progress, threads
 from segengine.synthetic.demo import demo_scene, demo_shapes
@@ -46,10 +46,7 @@ def demo(
     with threads(workers, progress) as pool:
         pool.each("Generating the shot", film, range(scene.length))
     report = matte(folder / "shot.json", folder / "matte.####.exr", cache=cache, workers=workers, progress=progress)
-    alpha = open_images(report.files[_SHOWN - _FIRST_FRAME]).mask(_SHOWN)
-    write_srgb(
-        folder / "demo.png", _contact_sheet(open_job(folder / "shot.json", method="paper", cache=cache), alpha, workers)
-    )
+    write_srgb(folder / "demo.png", _contact_sheet(folder / "shot.json", cache, workers))
     return replace(report, files=(*report.files, folder.absolute() / "demo.png"))
 
 
@@ -78,16 +75,19 @@ def _shot(scene: Scene, folder: Path) -> Shot:
     return Shot(plate=PlateRef(path=folder / "plate"), subjects=(Subject(name=_NAME, shapes=shapes),))
 
 
-def _contact_sheet(job: Job, alpha: np.ndarray, workers: int | None) -> np.ndarray:
-    picture = job.plate.read(_SHOWN)
+def _contact_sheet(shot_file: Path, cache: PathLike | None, workers: int | None) -> np.ndarray:
+    job = open_job(shot_file, cache=cache)
     with threads(workers) as pool:
-        maps = job.solve(pool)[0].classified.maps(_SHOWN)
+        fused = job.solve(pool)[0].classified
+        maps = open_job(shot_file, method="paper", cache=cache).solve(pool)[0].classified.maps(_SHOWN)
+    picture, alpha = job.plate.read(_SHOWN), fused.c(_SHOWN)
+    subject = 255 * unmixed(job.plate, fused, _SHOWN, picture, alpha).clip(0, 1)
     checks = np.add.outer(np.arange(alpha.shape[0]) // 20, np.arange(alpha.shape[1]) // 20) % 2 * 30 + 110
     panels = {
         "plate": picture.pixels,
         "hints": picture.pixels * 0.4 + job.hints[0].at(_SHOWN)[..., None] * 0.6,
         "preview: colour alone": thresholds.preview(maps, picking.pick_thresholds(picking.unknown_pixels(maps))),
-        "result": picture.pixels * alpha[..., None] + (checks * (1 - alpha))[..., None],
+        "result": subject * alpha[..., None] + (checks * (1 - alpha))[..., None],
     }
     tiles = [np.array(panel, np.uint8) for panel in panels.values()]
     for tile, title in zip(tiles, panels, strict=True):

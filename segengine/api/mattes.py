@@ -12,7 +12,8 @@ from segengine.api.shots import ShotOptions, is_shot_file, open_job
 from segengine.errors import SegengineError
 from segengine.footage import open_output
 from segengine.shot import chunks, locks
-from segengine.shot.job import Job, subject_indices
+from segengine.shot.fused import Fused
+from segengine.shot.job import Job, Solved, subject_indices
 from segengine.shot.render import Kind, Order, render
 from segengine.shot.shot_file import Shot
 from segengine.shot.workers import Progress, Workers, threads
@@ -125,7 +126,21 @@ def _deliver(
     job.cache.trim()
     files = tuple(dict.fromkeys(order.output.path(frame) for order in orders for frame in frames))
     doubts.sort(key=lambda doubt: (-doubt.pixels, doubt.frame))
-    return Report(files, colorspace_of(job.plate), len(files) - len(written), tuple(doubts))
+    return Report(
+        files, colorspace_of(job.plate), len(files) - len(written), tuple(doubts), _notes(job, solved, frames)
+    )
+
+
+def _notes(job: Job, solved: Sequence[Solved], frames: Sequence[int]) -> tuple[str, ...]:
+    clean, fused = job.shot.plate.clean, [one.classified for one in solved if isinstance(one.classified, Fused)]
+    if clean and not fused:
+        return (f"{clean}: was not used. Only --method fused takes a clean plate.",)
+    if clean and (ignored := [frame for frame in frames if not all(one.uses_given_plate(frame) for one in fused)]):
+        return (
+            f"{clean}: was not used on {len(ignored)} frames, from {ignored[0]} to {ignored[-1]}. It does not match "
+            "the known background there, or it shows the subject.",
+        )
+    return ()
 
 
 def batches(frames: Sequence[int], pool: Workers, first: int | None = None) -> list[list[int]]:

@@ -22,6 +22,8 @@ class Report:
     """How many of the files were right already, and were left alone."""
     doubts: tuple[Doubt, ...] = ()
     """For each subject and frame, the worst first."""
+    notes: tuple[str, ...] = ()
+    """What was given but not used."""
 
 
 def colorspace_of(plate: Plate) -> str:

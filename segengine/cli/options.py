@@ -46,7 +46,7 @@ def switchable(name: str, text: str) -> Decorator:
     return click.option(name, metavar="NUMBER|off", callback=_density, help=text)
 
 
-out = click.option("--out", required=True, metavar="OUT", help="Where to write, such as out/matte.####.exr.")
+out = click.option("--out", required=True, metavar="OUT", help="Where to write, such as out/name.####.exr.")
 hints = click.option("--hints", metavar="HINTS", help="Hint images: black background, grey unknown, white foreground.")
 colorspace = click.option("--colorspace", metavar="NAME", help="The plate's colour space, if not what its files say.")
 cache = click.option("--cache", metavar="DIR", help="The cache's folder, if not the user's cache folder.")

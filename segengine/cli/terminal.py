@@ -27,6 +27,8 @@ def run(function: Callable[..., "Report"], quiet: bool, **arguments: Any) -> Non
     files = f"{len(report.files)} files, {first} to {last.name if last.parent == first.parent else last},"
     kept = f" Of those, {report.unchanged} were right already." if report.unchanged else ""
     click.echo(f"Wrote {first if len(report.files) == 1 else files} in {time.monotonic() - start:.1f} s.{kept}")
+    for note in report.notes:
+        click.echo(f"Note: {note}")
     _name_doubts(report)
 
 

@@ -22,6 +22,7 @@ Bytes = NDArray[np.uint8]
 BOX_AREA: Final = 160 * 160
 _LARGEST_BOX = 3 * BOX_AREA
 _LARGEST_STAGE = 400_000
+_LONGEST_SIDE = 1920
 _MOST_ENLARGED = 1.3
 _GRID = 16
 """The network halves a picture four times."""
@@ -132,7 +133,7 @@ def _framed(boxes: Sequence[Box], canvas: Box, area: int) -> Frame:
         region = region.joined(box)
     areas = [box.area for box in boxes]
     limits = area / np.mean(areas), _LARGEST_BOX / max(areas), _LARGEST_STAGE / region.area, _MOST_ENLARGED**2
-    scale = math.sqrt(min(limits))
+    scale = min(math.sqrt(min(limits)), _LONGEST_SIDE / max(region.width, region.height))
     region = region.grown(math.ceil(_SURROUND / scale)).within(canvas)
     width, height = (max(round(side * scale / _GRID), 2) * _GRID for side in (region.width, region.height))
     return Frame(region, (width, height))

@@ -73,6 +73,10 @@ class Fused:
             matte[box] * np.float32(1 / 255), (matte != coarse.mattes[t])[box], workings, usual, to_picture
         )
 
+    def uses_given_plate(self, frame: int) -> bool:
+        coarse, _ = self._solver.coarse_at(frame)
+        return len(coarse.views) > len(coarse.mattes)
+
     def behind(self, frame: int, full_size: bool = False) -> Callable[[Box], Linear]:
         """The clean plate. From the proxies it costs little; at full size, other frames are read again."""
         solver, part = self._solver, self._solver.parts.of(frame)

@@ -77,7 +77,7 @@ def require_both(name: str, foreground: bool, background: bool) -> None:
     if not foreground:
         raise SegengineError(
             f"{name}: no frame has a foreground hint. Draw an inner shape, or paint white inside the subject, "
-            "on at least one frame."
+            "on at least one frame. A mask must be white on the subject."
         )
     if not background:
         raise SegengineError(
