@@ -24,9 +24,13 @@ def run(function: Callable[..., "Report"], quiet: bool, **arguments: Any) -> Non
     if report.colorspace:
         click.echo(f"Colour space: {report.colorspace}")
     first, last = report.files[0], report.files[-1]
-    files = f"{len(report.files)} files, {first} to {last.name if last.parent == first.parent else last},"
-    kept = f" Of those, {report.unchanged} were right already." if report.unchanged else ""
-    click.echo(f"Wrote {first if len(report.files) == 1 else files} in {time.monotonic() - start:.1f} s.{kept}")
+    count = f"{len(report.files) - report.unchanged} of {len(report.files)}" if report.unchanged else len(report.files)
+    files = f"{count} files, {first} to {last.name if last.parent == first.parent else last},"
+    kept = " The rest were right already." if report.unchanged else ""
+    if report.unchanged == len(report.files):
+        click.echo(f"Nothing to write: {first if len(report.files) == 1 else first.parent} is right already.")
+    else:
+        click.echo(f"Wrote {first if len(report.files) == 1 else files} in {time.monotonic() - start:.1f} s.{kept}")
     for note in report.notes:
         click.echo(f"Note: {note}")
     _name_doubts(report)

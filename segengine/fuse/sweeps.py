@@ -86,7 +86,7 @@ def _found(evidence: Evidence, limits: Sequence[Box]) -> list[Box]:
     boxes, found = [transformed(box, back) for box in _filled(boxes)], []
     for t, limit in enumerate(limits):
         box = boxes[t].joined(boxes[max(t - 1, 0)]).joined(boxes[min(t + 1, len(boxes) - 1)])
-        box = _roomy(box, 0.16).within(limit)
+        box = _roomy(box, 0.2).within(limit)
         found.append(box if box.area else limit)
     return found
 

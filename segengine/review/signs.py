@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from segengine.arrays import KNOWN, Alpha, Box, Maps, Transform
+from segengine.arrays import KNOWN, Alpha, Box, Maps, Mask, Transform
 from segengine.fuse.channels import Cue
 from segengine.fuse.workings import Workings
 from segengine.motion.stabilise import translation
@@ -14,9 +14,12 @@ _GRID = 200
 
 
 def of_fused(
-    matte: Alpha, corrected: np.ndarray, workings: Workings, usual_area: float, to_picture: Transform
+    matte: Alpha, corrected: Mask, garbage: Mask, workings: Workings, usual_area: float, to_picture: Transform
 ) -> Signs:
-    """`matte` covers the workings' box. `usual_area` is the subject's on the frames around, or 0 with no hint of it."""
+    """The planes cover the workings' box, and `garbage` is what the artist has ruled out.
+
+    `usual_area` is the subject's on the frames around, or 0 if no hint of it reaches this frame.
+    """
 
     def cue(name: Cue, scale: float = 1) -> np.ndarray:
         return workings.cues[name] * np.float32(scale / CUE_SCALE)
@@ -28,9 +31,10 @@ def of_fused(
         for name, side in ((Cue.MATTE_BEFORE, -1), (Cue.MATTE_AFTER, 1))
     ]
     chatter = cv2.erode((apart[0] + apart[1]) / 2, np.ones((2, 2), np.uint8)) * ~corrected
-    touches = touching(matte > 0.5, outside)
+    touches = touching(matte > 0.5, garbage)
     missing = 1.0 if usual_area == 0 else float(np.clip(1.5 - 3 * matte.sum() / usual_area, 0, 1))
-    lost = np.float32(missing) * ~outside
+    # The rest of what is outside lies beyond the box in which the subject was searched for.
+    lost = np.maximum(np.float32(missing) * ~outside, touching(matte > 0.5, outside & ~garbage) * (1 - touches))
     typical = np.maximum(cue(Cue.HINTED_FOREGROUND), cue(Cue.HINTED_BACKGROUND))
     unlike = (typical < -0.4).astype(np.float32)
     unsure = np.minimum(matte, 1 - matte) + chatter / 2 + touches / 3 + lost / 5

@@ -69,9 +69,9 @@ class Fused:
         elif not usual:
             usual = float(coarse.areas.max())
         to_picture = np.linalg.inv(coarse.to_stage(solver.prepared.shrink))
-        return signs.of_fused(
-            matte[box] * np.float32(1 / 255), (matte != coarse.mattes[t])[box], workings, usual, to_picture
-        )
+        garbage = coarse.frame.resampled(solver.hints.small(frame))[box] < UNKNOWN // 2
+        corrected = (matte != coarse.mattes[t])[box]
+        return signs.of_fused(matte[box] * np.float32(1 / 255), corrected, garbage, workings, usual, to_picture)
 
     def uses_given_plate(self, frame: int) -> bool:
         coarse, _ = self._solver.coarse_at(frame)

@@ -34,7 +34,8 @@ def fused(matte=SOLID, *, around=None, free=None, typical=1.0, trust=1.0, correc
     for cue in (Cue.HINTED_FOREGROUND, Cue.HINTED_BACKGROUND):
         put(cues, cue, plane(1, (SPOT, typical)))
     workings = Workings(Box(0, 0, SIDE, SIDE), cues, np.zeros((2, SIDE, SIDE, 2), np.int16))
-    return weigh(signs.of_fused(matte, plane(corrected) > 0, workings, usual, np.diag([scale, scale, 1.0])))
+    garbage = workings.cues[Cue.HINT] < 0
+    return weigh(signs.of_fused(matte, plane(corrected) > 0, garbage, workings, usual, np.diag([scale, scale, 1.0])))
 
 
 def test_a_steady_solid_matte_has_no_doubt():
