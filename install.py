@@ -1,19 +1,25 @@
-"""Install segengine for this user, in an environment of its own. Run it again to update."""
+"""Install segengine for this user, in an environment of its own, and in Blender and Natron. Run it again to update."""
 
 # Python 3.6 must get as far as the message about versions, so annotations that it lacks are in quotes.
 
 import argparse
+import io
 import os
+import re
+import runpy
 import shlex
 import shutil
 import subprocess
 import sys
+import zipfile
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 SOURCE = Path(__file__).resolve().parent
 OLDEST, NEWEST = (3, 11), (3, 13)
+OLDEST_BLENDER = (4, 5)
+EXTENSION = SOURCE / "dist" / "segengine-blender.zip"
 SIGNATURE = "Written by segengine's install.py"
 
 
@@ -118,21 +124,101 @@ def uninstall(places: Places) -> None:
     print("\n".join(f"Removed {path}" for path in removed) or f"Nothing is installed in {places.environment}")
 
 
+def build_extension(target: Path) -> Path:
+    """The zip for Blender. It carries the engine's source too, so that it can set up the engine on its own."""
+    engine = io.BytesIO()
+    with zipfile.ZipFile(engine, "w", strict_timestamps=False) as inner:
+        beside = ("install.py", "pyproject.toml", "constraints.txt", "README.md", "LICENSE")
+        for path in [*(SOURCE / name for name in beside), *_files_in(SOURCE / "segengine")]:
+            inner.write(path, path.relative_to(SOURCE))
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as extension:
+        for path in _files_in(SOURCE / "plugin"):
+            extension.write(path, path.relative_to(SOURCE / "plugin"))
+        extension.write(SOURCE / "segengine" / "cli" / "client.py", "core/client.py")
+        extension.write(SOURCE / "install.py", "install.py")
+        extension.writestr("engine.zip", engine.getvalue())
+    return target
+
+
+def find_blenders(platform: str) -> "list[Path]":
+    """On the PATH, and where its installers and archives usually end up."""
+    home, root = Path.home(), Path(Path.home().anchor)
+    if platform == "win32":
+        places = [
+            (_folder_from("ProgramFiles", root / "Program Files"), "Blender Foundation/Blender*/blender.exe"),
+            (_folder_from("ProgramFiles(x86)", root / "Program Files (x86)"), "Steam/*/common/Blender/blender.exe"),
+        ]
+    elif platform == "darwin":
+        places = [(folder, "Applications/Blender*.app/Contents/MacOS/Blender") for folder in (root, home)]
+    else:
+        folders = (root / "opt", home, home / "Applications", home / ".steam/steam/steamapps/common")
+        places = [(root, "snap/bin/blender"), *((folder, "[Bb]lender*/blender") for folder in folders)]
+    found = [Path(path) for path in [shutil.which("blender")] if path]
+    found += [path for folder, pattern in places for path in sorted(folder.glob(pattern)) if path.is_file()]
+    # Not resolved: a snap's command is a link to snap itself, which goes by the link's name.
+    return list({path.resolve(): path for path in found}.values())
+
+
+def install_extension(blenders: "list[Path]") -> bool:
+    """Whether it went into every Blender that is new enough."""
+    extension, went_well = build_extension(EXTENSION), True
+    if not blenders:
+        print(f"No Blender was found. Name one with --blender, or drop {extension} on its window.")
+    for blender in blenders:
+        version = re.search(r"Blender (\d+)\.(\d+)", _run_blender(blender, "--version")[1])
+        if version and (int(version[1]), int(version[2])) < OLDEST_BLENDER:
+            print(f"{blender} is {version[0]}, and the extension needs {_dotted(OLDEST_BLENDER)} or later.")
+            continue
+        command = ["--command", "extension", "install-file", "--repo", "user_default", "--enable", str(extension)]
+        status, output = _run_blender(blender, *command)
+        if version and not status and re.search(r"(?i)installed \"segengine\"", output):
+            print(f"Installed the extension in {version[0]}. Restart it, and press N in the compositor.")
+        else:
+            print(f"{output.strip()}\n{blender} did not take the extension. Drop {extension} on its window.")
+            went_well = False
+    return went_well
+
+
+def remove_extension(blenders: "list[Path]") -> None:
+    for blender in blenders:
+        if 'Removed "segengine"' in _run_blender(blender, "--command", "extension", "remove", "segengine")[1]:
+            print(f"Removed the extension from {blender}")
+
+
+def in_natron(action: str, *arguments: Path) -> None:
+    for line in runpy.run_path(str(SOURCE / "gizmos" / "installing.py"))[action](*arguments):
+        print(line)
+
+
 def main(arguments: "list[str]") -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     action = parser.add_mutually_exclusive_group()
     action.add_argument("--demo", action="store_true", help="after installing, run `segengine demo` in this folder")
-    action.add_argument("--uninstall", action="store_true", help="remove the environment and the launcher")
+    action.add_argument("--uninstall", action="store_true", help="remove the engine, the launcher and the plug-ins")
+    action.add_argument("--engine-only", action="store_true", help="leave Blender and Natron alone")
+    action.add_argument("--zip", action="store_true", help="only build the Blender extension, in dist/")
+    parser.add_argument("--blender", type=Path, action="append", help="a Blender program, in place of those found")
     options = parser.parse_args(arguments)
     places = find_places(sys.platform)
     try:
+        if options.zip:
+            print(f"Built {build_extension(EXTENSION)}")
+            return 0
         if options.uninstall:
+            remove_extension(options.blender or find_blenders(sys.platform))
+            in_natron("uninstall")
             uninstall(places)
             return 0
         check_python(sys.version_info[:2])
         install(places)
+        if options.engine_only:
+            return 0
+        went_well = install_extension(options.blender or find_blenders(sys.platform))
+        in_natron("install", places.python)
         sys.stdout.flush()
-        return subprocess.call([str(places.python), "-I", "-m", "segengine", "demo"]) if options.demo else 0
+        status = subprocess.call([str(places.python), "-I", "-m", "segengine", "demo"]) if options.demo else 0
+        return status or int(not went_well)
     except (InstallError, OSError) as error:
         print(f"install.py: {error}", file=sys.stderr)
         return 1
@@ -144,6 +230,19 @@ def main(arguments: "list[str]") -> int:
 def _folder_from(variable: str, default: Path) -> Path:
     folder = Path(os.environ.get(variable, ""))
     return folder if folder.is_absolute() else default
+
+
+def _files_in(folder: Path) -> "list[Path]":
+    found = (path for path in sorted(folder.rglob("*")) if path.is_file())
+    return [path for path in found if "__pycache__" not in path.parts and not path.name.startswith(".")]
+
+
+def _run_blender(blender: Path, *arguments: str) -> "tuple[int, str]":
+    try:
+        done = subprocess.run([str(blender), *arguments], stdin=subprocess.DEVNULL, capture_output=True, timeout=300)
+    except (OSError, subprocess.TimeoutExpired) as error:
+        return 1, str(error)
+    return done.returncode, (done.stdout + done.stderr).decode(errors="replace")
 
 
 def _dotted(version: "tuple[int, int]") -> str:

@@ -8,6 +8,8 @@ from segengine.errors import SegengineError as SegengineError
 if TYPE_CHECKING:
     from segengine.api.checkup import doctor as doctor
     from segengine.api.demonstration import demo as demo
+    from segengine.api.describing import describe as describe
+    from segengine.api.describing import pick as pick
     from segengine.api.locking import lock as lock
     from segengine.api.locking import unlock as unlock
     from segengine.api.maps import alpha as alpha
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "api.checkup": ("doctor",),
     "api.demonstration": ("demo",),
+    "api.describing": ("describe", "pick"),
     "api.locking": ("lock", "unlock"),
     "api.maps": ("alpha", "threshold"),
     "api.mattes": ("classify_shot", "matte"),

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tomllib
 import venv
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -37,6 +38,9 @@ def places(home, monkeypatch):
         (packages / "segengine.py").write_text(STAND_IN)
 
     monkeypatch.setattr(install, "make_environment", make_environment)
+    # Not into the Blender of whoever runs the tests, nor into the clone.
+    monkeypatch.setattr(install, "find_blenders", lambda platform: [])
+    monkeypatch.setattr(install, "EXTENSION", home.with_name("dist") / "segengine.zip")
     return install.find_places(sys.platform)
 
 
@@ -114,6 +118,53 @@ def test_a_launcher_from_elsewhere_is_neither_replaced_nor_removed(places, capsy
     assert install.main([]) == install.main(["--uninstall"]) == 0
     assert "was left alone" in capsys.readouterr().out
     assert places.launcher.read_text() == "the studio's wrapper"
+
+
+def test_without_blender_it_says_where_the_zip_is(places, capsys):
+    assert install.main([]) == 0
+    assert f"drop {install.EXTENSION} on its window" in capsys.readouterr().out
+    assert install.EXTENSION.is_file()
+
+
+def test_a_blender_that_does_not_start_fails_the_run_but_not_the_engine(places, home, capsys):
+    assert install.main(["--blender", str(home / "no blender")]) == 1
+    assert "no blender did not take the extension" in capsys.readouterr().out
+    assert places.launcher.exists()
+
+
+def test_the_gizmos_come_and_go_with_the_engine_unless_it_is_to_be_alone(places, home):
+    (home / ".Natron").mkdir()
+    assert install.main(["--engine-only"]) == 0
+    assert not files_in(home / ".Natron") and not install.EXTENSION.exists()
+    assert install.main([]) == 0
+    assert files_in(home / ".Natron")
+    assert install.main(["--uninstall"]) == 0
+    assert not files_in(home)
+
+
+@pytest.mark.parametrize(
+    ("platform", "place"),
+    [
+        ("linux", "blender-5.0.1-linux-x64/blender"),
+        ("darwin", "Applications/Blender 4.5.app/Contents/MacOS/Blender"),
+        ("win32", "Programs/Blender Foundation/Blender 4.5/blender.exe"),
+    ],
+)
+def test_blender_is_found_in_its_usual_place(home, monkeypatch, platform, place):
+    monkeypatch.setenv("ProgramFiles", str(home / "Programs"))
+    (home / place).parent.mkdir(parents=True)
+    (home / place).touch()
+    assert home / place in install.find_blenders(platform)
+
+
+def test_the_zip_carries_the_one_client_and_an_engine_that_can_be_installed(tmp_path):
+    with zipfile.ZipFile(install.build_extension(tmp_path / "segengine.zip")) as built:
+        assert built.read("core/client.py") == (install.SOURCE / "segengine/cli/client.py").read_bytes()
+        assert tomllib.loads(built.read("blender_manifest.toml").decode())["version"] == PROJECT["project"]["version"]
+        names = set(zipfile.ZipFile(built.open("engine.zip")).namelist())
+    assert names >= {"install.py", "pyproject.toml", "constraints.txt", "segengine/weights/fusion.onnx"}
+    assert names >= {PROJECT["project"]["readme"], *PROJECT["project"]["license-files"]}
+    assert not any("__pycache__" in name for name in names)
 
 
 @pytest.mark.parametrize("version", [(3, 10), (3, 14)])

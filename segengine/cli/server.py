@@ -29,6 +29,8 @@ OPERATIONS = {
     "review": "review_shot",
     "lock": "lock",
     "unlock": "unlock",
+    "describe": "describe",
+    "pick": "pick",
     "doctor": "doctor",
 }
 """The API function behind each."""

@@ -1,0 +1,1 @@
+"""What needs no bpy: plain data, the work folder, and the talk with the engine."""

@@ -1,0 +1,1 @@
+"""Reading and building the nodes, masks and properties of a scene."""
