@@ -1,0 +1,7 @@
+"""Natron runs this as its window opens."""
+
+import NatronGui
+import segengine_natron.window
+
+NatronGui.natron.addMenuCommand("Segengine/Matte the selected node", "segengine_natron.window.matte_selection")
+segengine_natron.window.start()

@@ -1,0 +1,113 @@
+"""The graph that the menu command builds around a plate."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from .errors import GizmoError
+from .gizmo import Gizmo
+from .nodes import (
+    CLASSIFY,
+    FIVE_THRESHOLDS,
+    MERGE,
+    READ,
+    ROTO,
+    ROTO_PAINT,
+    SOFT_ALPHA,
+    App,
+    Builder,
+    Node,
+    source_of,
+)
+from .survey import CUSTOM, Survey, items_of, lives_always
+
+_LIMIT = "limitToKeys"
+_NO_FRAME = -(2**30)
+
+
+class Graph(NamedTuple):
+    outer: Node
+    inner: Node
+    corrections: Node
+    classify: Node
+    threshold: Node
+    soft_alpha: Node
+    review: Node
+    """The matted plate with the strokes on it, to look at while painting."""
+
+
+def build(app: App, plate: Node) -> Graph:
+    """`plate` is any node at the top level of the project."""
+    graph = Builder(app, app, plate.getPosition())
+    colour = {f"NatronOfxParamProcess{channel}": True for channel in "RGB"}
+    outer, inner = graph.add(ROTO, "Outer", (1, 0.5), **colour), graph.add(ROTO, "Inner", (2, 0.5), **colour)
+    _offer_limit(inner)
+    # Half of Outer over Inner: grey within Outer, and white within Inner wherever that lies.
+    hints = graph.add(MERGE, "Hints", (1.5, 1.5), inner, outer, mix=0.5)
+    corrections = graph.add(ROTO_PAINT, "Corrections", (3, 0.5), multiStrokeEnabledButton=False)
+    first, last = _frames_of(app, plate)
+    classify = graph.add(CLASSIFY, "Classify", (1.5, 2.5), plate, hints, corrections, firstFrame=first, lastFrame=last)
+    threshold = graph.add(FIVE_THRESHOLDS, "Threshold", (1.5, 3.5), classify)
+    soft_alpha = graph.add(SOFT_ALPHA, "SoftAlpha", (0, 3.5), classify, plate)
+    review = graph.add(MERGE, "Review", (3, 4.5), soft_alpha, corrections, OutputChannelsA=False)
+    return Graph(outer, inner, corrections, classify, threshold, soft_alpha, review)
+
+
+def prepare_shapes(gizmo: Gizmo) -> None:
+    """Guard against the two ways in which Outer and Inner give hints that look fine and are wrong."""
+    hints = source_of(gizmo.node, 1)
+    inner = source_of(hints, 0) if hints and hints.getPluginID() == MERGE else None
+    if hints is None or inner is None or inner.getParam(_LIMIT) is None:
+        return
+    if inner.getParam(_LIMIT).get():
+        _limit_to_keys(inner)
+    inside, outside = (Survey(gizmo.app, hints.getInput(index), gizmo.around, gizmo.frames) for index in (0, 1))
+    for frame in gizmo.frames:
+        if outside.is_blank(frame) and not inside.is_blank(frame):
+            raise GizmoError(f"Frame {frame} has an inner shape but no outer one. Draw a loose shape in Outer.")
+
+
+def _limit_to_keys(inner: Node) -> None:
+    """Natron holds a shape for ever, and one that the subject has walked out of would mark the set as foreground."""
+    items = items_of(inner)
+    for shape in items:
+        keys = shape.getKeyframes() if hasattr(shape, "getKeyframes") else []
+        if keys and lives_always(shape):
+            # A selected shape follows the node's panel, as do all the others that are selected with it.
+            owner = inner if _selected(inner, items) == [shape] else shape
+            life, activated = owner.getParam("lifeTime"), owner.getParam("activated")
+            for param in (life, activated):
+                param.unslave(0)
+            life.setValue(CUSTOM)
+            activated.removeAnimation()
+            for frame, is_on in ((min(keys) - 1, False), (min(keys), True), (max(keys) + 1, False)):
+                activated.setValueAtTime(is_on, frame)
+
+
+def _selected(roto: Node, items: list[Any]) -> list[Any]:
+    """Python is not told the selection, but can see which items follow a parameter of the panel."""
+    panel = roto.getParam("lifeTimeFrame")
+    kept = panel.get()
+    panel.set(_NO_FRAME)
+    selected = [item for item in items if item.getParam("lifeTimeFrame").get() == _NO_FRAME]
+    panel.set(kept)
+    return selected
+
+
+def _offer_limit(inner: Node) -> None:
+    page = inner.createPageParam("segengine", "Segengine")
+    limit = inner.createBooleanParam(_LIMIT, "Limit shapes to their keys")
+    limit.setHelp("Classify gives a shape whose Life Time is All the frames from its first key to its last.")
+    limit.setAnimationEnabled(False)
+    limit.setEvaluateOnChange(False)
+    limit.setDefaultValue(True)
+    limit.restoreDefaultValue()
+    page.addParam(limit)
+    inner.refreshUserParamsGUI()
+
+
+def _frames_of(app: App, plate: Node) -> tuple[int, int]:
+    if plate.getPluginID() != READ or plate.getParam("firstFrame") is None:
+        return app.timelineGetLeftBound(), app.timelineGetRightBound()
+    first, last, offset = (plate.getParam(name).get() for name in ("firstFrame", "lastFrame", "timeOffset"))
+    return first + offset, last + offset

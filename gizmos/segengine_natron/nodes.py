@@ -1,0 +1,123 @@
+"""Making and finding Natron's nodes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import NatronEngine
+
+from .errors import GizmoError
+
+# Natron's classes exist only inside it, and have no stubs.
+App = Any
+Node = Any
+Param = Any
+
+COLOR_MATRIX = "net.sf.openfx.ColorMatrixPlugin"
+MERGE = "net.sf.openfx.MergePlugin"
+SHUFFLE = "net.sf.openfx.ShufflePlugin"
+SWITCH = "net.sf.openfx.switchPlugin"
+THRESHOLD = "net.sf.openfx.Threshold"
+DOT = "fr.inria.built-in.Dot"
+INPUT = "fr.inria.built-in.Input"
+OUTPUT = "fr.inria.built-in.Output"
+READ = "fr.inria.built-in.Read"
+ROTO = "fr.inria.built-in.Roto"
+ROTO_PAINT = "fr.inria.built-in.RotoPaint"
+VIEWER = "fr.inria.built-in.Viewer"
+
+CLASSIFY = "segengine.Classify"
+FIVE_THRESHOLDS = "segengine.Threshold"
+SOFT_ALPHA = "segengine.SoftAlpha"
+
+KIND = "segengineKind"
+"""A hidden parameter that holds a gizmo's ID. The node itself forgets it: Natron reopens a PyPlug as a plain group."""
+
+
+class Builder:
+    """Adds nodes to a group, on a grid."""
+
+    def __init__(self, app: App, group: Node, origin: tuple[float, float] = (0, 0)) -> None:
+        self.app, self.group, self._origin = app, group, origin
+
+    def add(self, plugin: str, name: str, at: tuple[float, float], *inputs: Node, **values: Any) -> Node:
+        node = self.app.createNode(plugin, -1, self.group, self._naming(name))
+        if node is None:
+            raise GizmoError(f"This Natron lacks the node {plugin}. Install Natron 2.5 with its bundled plug-ins.")
+        return self._place(node, at, *inputs, **values)
+
+    def reader(self, file: str, name: str, at: tuple[float, float]) -> Node:
+        return self._place(self.app.createReader(file, self.group, self._naming(name)), at)
+
+    def writer(self, file: str, name: str, at: tuple[float, float], source: Node) -> Node:
+        return self._place(self.app.createWriter(file, self.group, self._naming(name)), at, source)
+
+    def _naming(self, name: str) -> dict[str, Any]:
+        taken = {other.getScriptName() for other in self.group.getChildren()}
+        name = next(one for one in (name, *(f"{name}{n}" for n in range(2, len(taken) + 2))) if one not in taken)
+        return {"CreateNodeArgsPropNodeInitialName": NatronEngine.StringNodeCreationProperty(name)}
+
+    def _place(self, node: Node, at: tuple[float, float], *inputs: Node, **values: Any) -> Node:
+        node.setLabel(node.getScriptName())
+        node.setPosition(self._origin[0] + 150 * at[0], self._origin[1] + 80 * at[1])
+        for index, source in enumerate(inputs):
+            if source is not None:
+                node.connectInput(index, source)
+        set_values(node, **values)
+        return node
+
+    def shuffle(self, name: str, at: tuple[float, float], b: Node, a: Node, channels: str, **values: Any) -> Node:
+        """`channels` names the source of R, G, B and A, as in "A.r A.g A.b B.a"."""
+        sources = [one.replace(".", ".uk.co.thefoundry.OfxImagePlaneColour.") for one in channels.split()]
+        outputs = dict(zip(("outputR", "outputG", "outputB", "outputA"), sources))
+        return self.add(SHUFFLE, name, at, b, a, setGBAFromR=False, **values, **outputs)
+
+
+def set_values(node: Node, **values: Any) -> None:
+    """A tuple sets each dimension. A string picks a choice's option."""
+    for name, value in values.items():
+        param = node.getParam(name)
+        if isinstance(value, tuple):
+            for dimension, one in enumerate(value):
+                param.setValue(one, dimension)
+        elif isinstance(value, str):
+            param.set(value)
+        else:
+            param.setValue(value)
+
+
+def drive(param: Param, dimension: int, formula: str, *, on: str | None = None, **sliders: str) -> None:
+    """Set an expression. In it, `on` is a checkbox of the group, and each other keyword a slider's value on the frame.
+
+    `single` rounds to float32, in which the engine compares: in float64, a C of 0.1 is above a threshold of 0.1.
+    """
+    # Only calls of exactly these forms make Natron redraw on a change, and keep the expression through a renaming.
+    values = {name: f"thisGroup.{slider}.getValueAtTime(frame, 0)" for name, slider in sliders.items()}
+    if on:
+        values["on"] = f"thisGroup.{on}.get()"
+    values["single"] = "lambda x: __import__('array').array('f', [x])[0]"
+    # A lambda, because Natron would leak an assignment into the names that every expression shares.
+    param.setExpression(f"(lambda {', '.join(values)}: {formula})({', '.join(values.values())})", False, dimension)
+
+
+def kind_of(node: Node) -> str:
+    param = node.getParam(KIND)
+    return param.get() if param else node.getPluginID()
+
+
+def source_of(node: Node, index: int) -> Node | None:
+    """What feeds an input, past any dots."""
+    source = node.getInput(index)
+    while source is not None and source.getPluginID() == DOT:
+        source = source.getInput(0)
+    return source
+
+
+def everywhere(group: App | Node) -> Iterator[tuple[Node, tuple[Node, ...]]]:
+    """Each node with the groups around it, outermost first. The insides of gizmos are left out."""
+    for node in group.getChildren():
+        yield node, ()
+        if not node.getParam(KIND):
+            for inner, around in everywhere(node):
+                yield inner, (node, *around)

@@ -1,0 +1,70 @@
+"""Laying out a gizmo's properties panel."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import NatronEngine
+
+from .nodes import KIND, Node, Param
+
+
+class Panel:
+    """Parameters appear in the order in which they are added."""
+
+    def __init__(self, node: Node, kind: str) -> None:
+        self._node = node
+        self._pages: list[str] = []
+        self.page("controls", "Controls")
+        self.hidden(KIND, kind)
+
+    def page(self, name: str, label: str) -> None:
+        self._page = self._node.createPageParam(name, label)
+        self._pages.append(name)
+
+    def add(self, kind: str, name: str, label: str, hint: str, default: Any = None, *, beside: bool = False) -> Param:
+        """`kind` is as in Natron's `create...Param`. The parameter takes no keys, and redraws no picture."""
+        param = getattr(self._node, f"create{kind}Param")(name, label)
+        param.setHelp(hint)
+        param.setAnimationEnabled(False)
+        param.setEvaluateOnChange(False)
+        param.setAddNewLine(not beside)
+        if default is not None:
+            param.setDefaultValue(default)
+            param.restoreDefaultValue()
+        self._page.addParam(param)
+        return param
+
+    def slider(
+        self, name: str, label: str, hint: str, default: float, limits: tuple[float, float], shown: tuple[float, float]
+    ) -> Param:
+        param = self.add("Double", name, label, hint, default)
+        param.setAnimationEnabled(True)
+        param.setEvaluateOnChange(True)
+        param.setMinimum(limits[0])
+        param.setMaximum(limits[1])
+        param.setDisplayMinimum(shown[0])
+        param.setDisplayMaximum(shown[1])
+        return param
+
+    def switch(self, name: str, label: str, hint: str, default: bool, *, beside: bool = False) -> Param:
+        """A checkbox that changes the picture."""
+        param = self.add("Boolean", name, label, hint, default, beside=beside)
+        param.setEvaluateOnChange(True)
+        return param
+
+    def text(self, name: str, label: str, hint: str) -> Param:
+        """To be read, and not edited. Natron shows it as HTML."""
+        param = self.add("String", name, label, hint)
+        param.setType(NatronEngine.StringParam.TypeEnum.eStringTypeLabel)
+        return param
+
+    def hidden(self, name: str, default: str = "") -> None:
+        """Text that is saved with the project."""
+        param = self.add("String", name, name, "", default)
+        param.setVisibleByDefault(False)
+        param.setVisible(False)
+
+    def finish(self) -> None:
+        self._node.setPagesOrder([*self._pages, "Node"])
+        self._node.refreshUserParamsGUI()

@@ -1,0 +1,123 @@
+"""What only Natron's window has: the menu command, and the timer that moves jobs on and looks for stale maps."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+
+import NatronEngine
+import NatronGui
+from qtpy.QtCore import Qt, QTimer
+from qtpy.QtWidgets import QApplication
+
+from . import buttons, graph, staleness
+from .gizmo import SUBLABEL, Gizmo, gizmos
+from .job import Job, key_of, reporting, running
+from .nodes import VIEWER, App, Builder, Node
+
+_TICK_MILLISECONDS = 50
+_FRAMES_A_LOOK = 25
+_LEAST_REST_SECONDS = 0.5
+_REST_A_SECOND_OF_LOOKING = 20
+
+
+class _Watch:
+    """Natron tells of no change upstream, so each node is looked at in turn: the frame on screen, and a few more."""
+
+    def __init__(self) -> None:
+        self.timer = QTimer()
+        self.timer.setSingleShot(True)
+        self.timer.timeout.connect(self._tick)
+        self._due, self._turn = 0.0, 0
+        self._suspects: dict[object, int | None] = {}
+
+    def _tick(self) -> None:
+        try:
+            # Not in the middle of a stroke, nor behind a dialog such as that of a project being closed.
+            if QApplication.mouseButtons() == Qt.NoButton and not QApplication.activeModalWidget():
+                self._step_jobs()
+                self._look()
+        finally:
+            self.timer.start(_TICK_MILLISECONDS)
+
+    def _step_jobs(self) -> None:
+        for key, job in list(running.items()):
+            gizmo = next((one for one in _all_gizmos() if key_of(one) == key), None)
+            if gizmo is None or not job.step(gizmo):
+                job.stop()
+                if running.get(key) is job:
+                    del running[key]
+
+    def _look(self) -> None:
+        start = time.monotonic()
+        if start < self._due:
+            return
+        self._turn += 1
+        for gizmo in _all_gizmos():
+            error = gizmo.get("error")
+            # Any other error says more than that the maps are stale, and stays until the next try.
+            if gizmo.folder and key_of(gizmo) not in running and (not error or error.startswith(staleness.STALE)):
+                with reporting(gizmo):
+                    self._look_at(gizmo, was_stale=bool(error))
+        self._due = start + max(_LEAST_REST_SECONDS, _REST_A_SECOND_OF_LOOKING * (time.monotonic() - start))
+
+    def _look_at(self, gizmo: Gizmo, was_stale: bool) -> None:
+        frames, key = gizmo.frames, key_of(gizmo)
+        stride = len(frames) // _FRAMES_A_LOOK + 1
+        likely = [frame for frame in (self._suspects.get(key), gizmo.app.timelineGetTime()) if frame in frames]
+        found = staleness.find(gizmo, [*likely, *frames[self._turn % stride :: stride]])
+        if was_stale and not found:
+            found = staleness.find(gizmo, frames)
+        self._suspects[key] = found.frame if found else None
+        if found and found.input == "corrections" and gizmo.get("followPaint"):
+            buttons.start(gizmo, Job.classify)
+        elif found or was_stale or gizmo.get(SUBLABEL):
+            staleness.show(gizmo, found)
+
+
+_watch = _Watch()
+
+
+def start() -> None:
+    _watch.timer.start(_TICK_MILLISECONDS)
+
+
+def matte_selection() -> None:
+    app = NatronGui.natron.getGuiInstance(NatronEngine.natron.getActiveInstance().getAppID())
+    selected = [node for node in app.getSelectedNodes() if not node.isOutputNode()]
+    if len(selected) != 1:
+        NatronGui.natron.informationDialog("Segengine", "Select the Read node of the plate, and choose this again.")
+        return
+    plate = selected[0]
+    built = graph.build(app, plate)
+    # The artist's own viewer is used only if that disconnects nothing else from it.
+    viewer = next((node for node in app.getChildren() if _is_free_viewer(node, plate.getScriptName())), None)
+    if viewer is None:
+        viewer = Builder(app, app).add(VIEWER, "MatteViewer", (0, 0))
+    x, y = built.threshold.getPosition()
+    viewer.setPosition(x, y + 160)
+    for index, source in ((2, built.threshold), (1, built.review), (0, plate)):
+        viewer.disconnectInput(index)
+        viewer.connectInput(index, source)
+    app.getViewer(viewer.getScriptName()).setAInput(0)
+    app.selectNode(built.outer, True)
+
+
+def _is_free_viewer(node: Node, plate: str) -> bool:
+    sources = (node.getInput(index) for index in range(node.getMaxInputCount()))
+    return node.getPluginID() == VIEWER and all(one is None or one.getScriptName() == plate for one in sources)
+
+
+def _all_gizmos() -> Iterator[Gizmo]:
+    for app in _apps():
+        yield from gizmos(app)
+
+
+def _apps() -> list[App]:
+    """A project's number stays when those before it are closed, so the numbers may have gaps."""
+    apps: list[App] = []
+    number = 0
+    while len(apps) < NatronEngine.natron.getNumInstances() and number < 1000:
+        apps += filter(None, [NatronGui.natron.getGuiInstance(number)])
+        number += 1
+    return apps
