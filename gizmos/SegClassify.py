@@ -6,12 +6,11 @@ on a transparent ground. In the maps, R is P(f), G is P(b) and B is C. They are 
 
 from segengine_natron import buttons, nodes
 from segengine_natron.gizmo import METHODS, SUBLABEL
-from segengine_natron.nodes import INPUT, OUTPUT, App, Builder, Node, Param
+from segengine_natron.nodes import INPUT, OPAQUE, OUTPUT, PREMULTIPLIED, App, Builder, Node, Param
 from segengine_natron.panel import Panel
 
 _NO_FILE = "not_classified_yet.####.exr"
 """An EXR's name picks the reader and the writer. While it is missing, a render fails and does not come out black."""
-_PREMULTIPLIED = 1
 
 
 def getPluginID() -> str:
@@ -39,11 +38,8 @@ def createInstance(app: App, group: Node) -> None:
     graph = Builder(app, group)
     for column, name in enumerate(("Plate", "Hints", "Corrections")):
         source = graph.add(INPUT, name, (2 * column, 0), optional=name == "Corrections")
-        # Opaque, or the writer would multiply a plate or a hint by an alpha that means something else.
-        alpha, premult = ("B.a", _PREMULTIPLIED) if name == "Corrections" else ("1", 0)
-        kept = graph.shuffle(
-            f"{name}Channels", (2 * column, 1), source, None, f"B.r B.g B.b {alpha}", outputPremult=premult
-        )
+        premult = PREMULTIPLIED if name == "Corrections" else OPAQUE
+        kept = graph.shuffle(f"{name}Channels", (2 * column, 1), source, "B.r B.g B.b 1", outputPremult=premult)
         graph.writer(_NO_FILE, f"{name}Writer", (2 * column, 2), kept)
     graph.add(OUTPUT, "Output", (2, 5), graph.reader(_NO_FILE, "Maps", (2, 4)))
     group.getParam("onParamChanged").set(f"{__name__}.changed")

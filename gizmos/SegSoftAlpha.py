@@ -4,12 +4,23 @@ The matte is the alpha. The colour is the plate's, unpremultiplied, or with Matt
 """
 
 from segengine_natron import nodes
-from segengine_natron.nodes import INPUT, MERGE, OUTPUT, SWITCH, THRESHOLD, App, Builder, Node, drive
+from segengine_natron.nodes import (
+    INPUT,
+    MERGE,
+    OUTPUT,
+    PREMULTIPLIED,
+    SWITCH,
+    THRESHOLD,
+    UNPREMULTIPLIED,
+    App,
+    Builder,
+    Node,
+    drive,
+)
 from segengine_natron.panel import Panel
 
 _BELOW_ONE = 1 - 2**-24
 """The highest step. Hinted foreground has a C of 1, and must stay above it."""
-_PREMULTIPLIED, _UNPREMULTIPLIED = 1, 2
 
 
 def getPluginID() -> str:
@@ -43,14 +54,14 @@ def createInstance(app: App, group: Node) -> None:
 
     graph = Builder(app, group)
     maps, plate = graph.add(INPUT, "Maps", (0, 0)), graph.add(INPUT, "Plate", (2, 0), optional=True)
-    c = graph.shuffle("C", (0, 1), maps, None, "B.b B.b B.b B.b", outputPremult=_PREMULTIPLIED)
+    c = graph.shuffle("C", (0, 1), maps, "B.b B.b B.b B.b", outputPremult=PREMULTIPLIED)
     # A Grade would leave the ends a rounding error away from 0 and 1. A soft Threshold compares, so they are exact.
     ramp = graph.add(THRESHOLD, "Ramp", (0, 2), c)
     middle = f"(single(low) + single(high)) / 2 if single(high) > single(low) else min(single(low), {_BELOW_ONE!r})"
     for name, formula in {"level": middle, "softness": "max(single(high) - single(low), 0.0) / 2"}.items():
         drive(ramp.getParam(name), 0, formula, low="low", high="high")
-    matte = graph.shuffle("Matte", (0, 3), ramp, None, "B.r B.r B.r B.r", outputPremult=_PREMULTIPLIED)
-    straight = graph.shuffle("Straight", (1, 3), ramp, None, "B.r B.r B.r B.r", outputPremult=_UNPREMULTIPLIED)
+    matte = graph.shuffle("Matte", (0, 3), ramp, "B.r B.r B.r B.r", outputPremult=PREMULTIPLIED)
+    straight = graph.shuffle("Straight", (1, 3), ramp, "B.r B.r B.r B.r", outputPremult=UNPREMULTIPLIED)
     # With the maps' bounds, so that a missing map fails the render and does not give a plate with no alpha.
     both = graph.add(MERGE, "Both", (2, 4), straight, plate, operation="copy", bbox="b", OutputChannelsA=False)
     either = graph.add(SWITCH, "Either", (0, 5), both, matte)

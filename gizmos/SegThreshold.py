@@ -6,7 +6,18 @@ Black is background, white foreground and grey unknown. Red is like both sides, 
 from __future__ import annotations
 
 from segengine_natron import nodes
-from segengine_natron.nodes import COLOR_MATRIX, INPUT, MERGE, OUTPUT, THRESHOLD, App, Builder, Node, drive
+from segengine_natron.nodes import (
+    COLOR_MATRIX,
+    INPUT,
+    MERGE,
+    OPAQUE,
+    OUTPUT,
+    THRESHOLD,
+    App,
+    Builder,
+    Node,
+    drive,
+)
 from segengine_natron.panel import Panel
 from segengine_natron.sliders import DECADES
 
@@ -47,7 +58,7 @@ def getPluginDescription() -> str:
 def createInstance(app: App, group: Node) -> None:
     _lay_out(Panel(group, getPluginID()))
     graph = Builder(app, group)
-    maps = graph.shuffle("RGBA", (0, 1), graph.add(INPUT, "Maps", (0, 0)), None, "B.r B.g B.b 1")
+    maps = graph.shuffle("RGBA", (0, 1), graph.add(INPUT, "Maps", (0, 0)), "B.r B.g B.b 1")
 
     def matrix(name: str, at: tuple[float, float], source: Node, *rows: tuple[float, ...]) -> Node:
         outputs = dict(zip(("outputRed", "outputGreen", "outputBlue", "outputAlpha"), rows))
@@ -74,7 +85,7 @@ def createInstance(app: App, group: Node) -> None:
     for name, shares in {"outputRed": (0, 1), "outputGreen": (1, 0), "outputBlue": (0, 0)}.items():
         for dimension, share in enumerate(shares):
             drive(painted.getParam(name), dimension, f"{share:.1f} if on else 0.5", on="preview")
-    opaque = graph.shuffle("Opaque", (0, 8), painted, None, "B.r B.g B.b 1", outputPremult=0)
+    opaque = graph.shuffle("Opaque", (0, 8), painted, "B.r B.g B.b 1", outputPremult=OPAQUE)
     graph.add(OUTPUT, "Output", (0, 9), opaque)
 
 

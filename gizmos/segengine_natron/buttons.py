@@ -54,7 +54,7 @@ def _stop(gizmo: Gizmo) -> bool:
 
 def _cancel(gizmo: Gizmo) -> None:
     if _stop(gizmo):
-        gizmo.show_error("Cancelled. Press Classify to go on.", "cancelled")
+        gizmo.show_error("Cancelled. Press Classify to go on.")
 
 
 def _redo(job: Job) -> Steps:
@@ -88,12 +88,13 @@ def _undo_round(gizmo: Gizmo) -> None:
 
 
 def _next_doubt(gizmo: Gizmo) -> None:
-    frames, shown = json.loads(gizmo.get("doubts")), gizmo.app.timelineGetTime()
+    frames, shown = [frame for frame, _ in json.loads(gizmo.get("doubts"))], gizmo.app.timelineGetTime()
     if frames and not NatronEngine.natron.isBackground():
-        frame = frames[(frames.index(shown) + 1) % len(frames)] if shown in frames else frames[0]
+        index = (frames.index(shown) + 1) % len(frames) if shown in frames else 0
+        gizmo.show_doubt(index)
         # All viewers share one timeline.
         for node in [node for node in gizmo.app.getChildren() if node.getPluginID() == VIEWER][:1]:
-            gizmo.app.getViewer(node.getScriptName()).seek(frame)
+            gizmo.app.getViewer(node.getScriptName()).seek(frames[index])
 
 
 def _check(gizmo: Gizmo) -> None:

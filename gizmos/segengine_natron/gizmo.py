@@ -15,7 +15,18 @@ import NatronEngine
 
 from . import paths
 from .errors import GizmoError
-from .nodes import CLASSIFY, App, Node, everywhere, kind_of, set_values, source_of
+from .nodes import (
+    CLASSIFY,
+    OPAQUE,
+    App,
+    Node,
+    everywhere,
+    kind_of,
+    project_range_kept,
+    set_range,
+    set_values,
+    source_of,
+)
 from .survey import Survey, digest
 from .work import INPUTS, Work
 
@@ -107,20 +118,18 @@ class Gizmo:
     def load_maps(self) -> None:
         reader, frames = self.node.getNode("Maps"), self.frames
         pattern = f"{self.get('workFolder').rstrip('/')}/maps/maps.####.exr"
-        if reader.getParam("filename").get() != pattern:
-            reader.getParam("filename").set(pattern)
+        with project_range_kept(self.app):
+            if reader.getParam("filename").get() != pattern:
+                reader.getParam("filename").set(pattern)
+            set_range(reader, frames[0], frames[-1])
         set_values(
             reader,
-            originalFrameRange=(frames[0], frames[-1]),
-            firstFrame=frames[0],
-            lastFrame=frames[-1],
-            timeOffset=0,
             before="black",
             after="black",
             onMissingFrame="error",
             outputComponents="RGB",
-            filePremult=0,
-            outputPremult=0,
+            filePremult=OPAQUE,
+            outputPremult=OPAQUE,
             ocioInputSpace=reader.getParam("ocioOutputSpace").get(),
         )
         reader.getParam("filename").reloadFile()
@@ -132,32 +141,43 @@ class Gizmo:
             self.node.setColor(*json.loads(self.get("calmColor")))
             self.put("calmColor", "")
 
-    def show_error(self, message: str, badge: str = "see Status") -> None:
+    def show_error(self, message: str, badge: str = "ERROR") -> None:
         """Python cannot raise Natron's own error badge, so the node turns red and says so under its name."""
         if NatronEngine.natron.isBackground():
             print(f"{self.name}: {message}", file=sys.stderr, flush=True)
         elif not self.get("calmColor"):
             self.put("calmColor", json.dumps(list(self.node.getColor())))
             self.node.setColor(*_RED)
-        self._say(message, f"ERROR: {badge}", message)
+        self._say(message, badge, message)
 
     def show_doubts(self, doubts: Sequence[dict[str, Any]]) -> None:
         worst = [doubt for doubt in doubts if doubt["regions"]][:_DOUBTS_SHOWN]
-        self.put("doubts", json.dumps([doubt["frame"] for doubt in worst]))
-        self.put("doubtful", "<br>".join(map(self._described, worst)) or "none")
+        self.put("doubts", json.dumps([[doubt["frame"], self._described(doubt)] for doubt in worst]))
+        self.show_doubt(0)
+
+    def show_doubt(self, index: int) -> None:
+        """The list of frames, and the reason for one of them."""
+        doubts = json.loads(self.get("doubts"))
+        frames = ", ".join(str(frame) for frame, _ in doubts) or "none"
+        self.put("doubtful", _html([f"Doubtful frames: {frames}", *(text for _, text in doubts[index : index + 1])]))
 
     def _described(self, doubt: dict[str, Any]) -> str:
         region, display = doubt["regions"][0], self.node.getInput(0).getOutputFormat()
         left, top, right, bottom = region["box"]
         x, y = display.left() + (left + right) // 2, display.top() - (top + bottom) // 2
-        return html.escape(f"{doubt['frame']}: {region['reason']}, at {x}, {y}")
+        return f"{doubt['frame']}: {region['reason']}, at {x}, {y}"
 
     def _say(self, message: str, badge: str, error: str) -> None:
-        text = "<br>".join(map(html.escape, textwrap.wrap(message, 56)))
-        self.put("status", f'<font color="#ff6060">{text}</font>' if error else text)
+        self.put("status", _html(textwrap.wrap(message, 56), ' style="color: #ff6060"' if error else ""))
         self.put(SUBLABEL, badge)
         self.put("error", error)
 
 
 def gizmos(app: App) -> Iterator[Gizmo]:
     return (Gizmo(app, node, around) for node, around in everywhere(app) if kind_of(node) == CLASSIFY)
+
+
+def _html(lines: Sequence[str], style: str = "") -> str:
+    # Natron cuts off the last of several lines, so that one is blank.
+    padding = "<br>&nbsp;" if len(lines) > 1 else ""
+    return f"<span{style}>{'<br>'.join(map(html.escape, lines))}{padding}</span>"

@@ -22,6 +22,7 @@ from .nodes import (
 from .survey import CUSTOM, Survey, items_of, lives_always
 
 _LIMIT = "limitToKeys"
+_BRUSH = {"multiStrokeEnabledButton": False, "sizeSpinbox": 12, "hardnessSpinbox": 0.9}
 _NO_FRAME = -(2**30)
 
 
@@ -40,16 +41,16 @@ def build(app: App, plate: Node) -> Graph:
     """`plate` is any node at the top level of the project."""
     graph = Builder(app, app, plate.getPosition())
     colour = {f"NatronOfxParamProcess{channel}": True for channel in "RGB"}
-    outer, inner = graph.add(ROTO, "Outer", (1, 0.5), **colour), graph.add(ROTO, "Inner", (2, 0.5), **colour)
+    outer, inner = graph.add(ROTO, "Outer", (1.4, 0.3), **colour), graph.add(ROTO, "Inner", (2.6, 0.3), **colour)
     _offer_limit(inner)
     # Half of Outer over Inner: grey within Outer, and white within Inner wherever that lies.
-    hints = graph.add(MERGE, "Hints", (1.5, 1.5), inner, outer, mix=0.5)
-    corrections = graph.add(ROTO_PAINT, "Corrections", (3, 0.5), multiStrokeEnabledButton=False)
+    hints = graph.add(MERGE, "Hints", (2, 1), inner, outer, mix=0.5)
+    corrections = graph.add(ROTO_PAINT, "Corrections", (3.8, 0.3), **_BRUSH)
     first, last = _frames_of(app, plate)
-    classify = graph.add(CLASSIFY, "Classify", (1.5, 2.5), plate, hints, corrections, firstFrame=first, lastFrame=last)
-    threshold = graph.add(FIVE_THRESHOLDS, "Threshold", (1.5, 3.5), classify)
-    soft_alpha = graph.add(SOFT_ALPHA, "SoftAlpha", (0, 3.5), classify, plate)
-    review = graph.add(MERGE, "Review", (3, 4.5), soft_alpha, corrections, OutputChannelsA=False)
+    classify = graph.add(CLASSIFY, "Classify", (2, 2.1), plate, hints, corrections, firstFrame=first, lastFrame=last)
+    threshold = graph.add(FIVE_THRESHOLDS, "Threshold", (2, 3.1), classify)
+    soft_alpha = graph.add(SOFT_ALPHA, "SoftAlpha", (0, 3.1), classify, plate)
+    review = graph.add(MERGE, "Review", (3.8, 3.9), soft_alpha, corrections, OutputChannelsA=False)
     return Graph(outer, inner, corrections, classify, threshold, soft_alpha, review)
 
 

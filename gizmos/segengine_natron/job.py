@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 import traceback
 from collections.abc import Callable, Generator, Iterator
@@ -27,6 +28,7 @@ class Job:
     def __init__(self, gizmo: Gizmo, task: Callable[[Job], Steps], wait: float) -> None:
         """A step may wait for the engine for `wait` seconds."""
         self.gizmo, self.work, self._wait = gizmo, gizmo.open_work(), wait
+        self.rendered_at = -math.inf
         self._steps = task(self)
 
     def step(self, gizmo: Gizmo) -> bool:
@@ -86,8 +88,11 @@ class Job:
                 batch = frames[done : done + most]
                 batch = [frame for index, frame in enumerate(batch) if frame == batch[0] + index]
                 start = time.monotonic()
-                rendering.render(self.gizmo, self.work, name, batch)
-                seconds = (time.monotonic() - start) / len(batch)
+                try:
+                    rendering.render(self.gizmo, self.work, name, batch)
+                finally:
+                    self.rendered_at = time.monotonic()
+                seconds = (self.rendered_at - start) / len(batch)
                 done, most = done + len(batch), max(int(max(_STEP_SECONDS, self._wait) / (seconds + 0.001)), 1)
 
     def _ask(self, op: str, **args: Any) -> Steps:
@@ -112,7 +117,7 @@ class Job:
             engine.give_back(client)
 
     def _tell(self, step: str, done: int, total: int) -> None:
-        self.gizmo.show(f"{step}: {done} of {total}", f"{step} {100 * done // max(total, 1)}%")
+        self.gizmo.show(f"{step}: {done} of {total}", f"{100 * done // max(total, 1)}%")
 
 
 def key_of(gizmo: Gizmo) -> tuple[int, Path | None]:

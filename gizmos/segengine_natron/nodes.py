@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import NatronEngine
@@ -27,6 +28,8 @@ ROTO = "fr.inria.built-in.Roto"
 ROTO_PAINT = "fr.inria.built-in.RotoPaint"
 VIEWER = "fr.inria.built-in.Viewer"
 
+OPAQUE, PREMULTIPLIED, UNPREMULTIPLIED = range(3)
+
 CLASSIFY = "segengine.Classify"
 FIVE_THRESHOLDS = "segengine.Threshold"
 SOFT_ALPHA = "segengine.SoftAlpha"
@@ -48,7 +51,10 @@ class Builder:
         return self._place(node, at, *inputs, **values)
 
     def reader(self, file: str, name: str, at: tuple[float, float]) -> Node:
-        return self._place(self.app.createReader(file, self.group, self._naming(name)), at)
+        with project_range_kept(self.app):
+            node = self._place(self.app.createReader(file, self.group, self._naming(name)), at)
+            set_range(node, self.app.timelineGetLeftBound(), self.app.timelineGetRightBound())
+        return node
 
     def writer(self, file: str, name: str, at: tuple[float, float], source: Node) -> Node:
         return self._place(self.app.createWriter(file, self.group, self._naming(name)), at, source)
@@ -67,11 +73,14 @@ class Builder:
         set_values(node, **values)
         return node
 
-    def shuffle(self, name: str, at: tuple[float, float], b: Node, a: Node, channels: str, **values: Any) -> Node:
-        """`channels` names the source of R, G, B and A, as in "A.r A.g A.b B.a"."""
-        sources = [one.replace(".", ".uk.co.thefoundry.OfxImagePlaneColour.") for one in channels.split()]
-        outputs = dict(zip(("outputR", "outputG", "outputB", "outputA"), sources))
-        return self.add(SHUFFLE, name, at, b, a, setGBAFromR=False, **values, **outputs)
+    def shuffle(self, name: str, at: tuple[float, float], source: Node, channels: str, **values: Any) -> Node:
+        return self.add(SHUFFLE, name, at, source, setGBAFromR=False, **values, **shuffled(channels))
+
+
+def shuffled(channels: str) -> dict[str, str]:
+    """A Shuffle's values. `channels` names the source of R, G, B and A, as in "B.b B.b B.b 1"."""
+    sources = [one.replace(".", ".uk.co.thefoundry.OfxImagePlaneColour.") for one in channels.split()]
+    return dict(zip(("outputR", "outputG", "outputB", "outputA"), sources))
 
 
 def set_values(node: Node, **values: Any) -> None:
@@ -85,6 +94,22 @@ def set_values(node: Node, **values: Any) -> None:
             param.set(value)
         else:
             param.setValue(value)
+
+
+def set_range(reader: Node, first: int, last: int) -> None:
+    set_values(reader, originalFrameRange=(first, last), firstFrame=first, lastFrame=last, timeOffset=0)
+
+
+@contextmanager
+def project_range_kept(app: App) -> Iterator[None]:
+    """Natron stretches the project's frame range over each file name that a Read node is given."""
+    lock = app.getProjectParam("lockRange")
+    was_locked = lock.get()
+    lock.set(True)
+    try:
+        yield
+    finally:
+        lock.set(was_locked)
 
 
 def drive(param: Param, dimension: int, formula: str, *, on: str | None = None, **sliders: str) -> None:

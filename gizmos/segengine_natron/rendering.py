@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from .errors import GizmoError
 from .gizmo import Gizmo
-from .nodes import set_values
+from .nodes import OPAQUE, PREMULTIPLIED, set_values, shuffled
 from .work import INPUTS, Work
 
 
@@ -44,6 +44,7 @@ def render(gizmo: Gizmo, work: Work, name: str, frames: Sequence[int]) -> None:
     work.forget(name, frames)
     if writer.getParam("filename").get() != staging.pattern(name).as_posix():
         set_values(writer, filename=staging.pattern(name).as_posix())
+    _choose_channels(gizmo, name)
     plate = gizmo.node.getInput(0)
     size = plate.getOutputFormat()
     set_values(
@@ -57,7 +58,7 @@ def render(gizmo: Gizmo, work: Work, name: str, frames: Sequence[int]) -> None:
         bitDepth="16f",
         compression="zip",
         outputComponents="RGBA" if name == "corrections" else "RGB",
-        inputPremult=1 if name == "corrections" else 0,
+        inputPremult=PREMULTIPLIED if name == "corrections" else OPAQUE,
         ocioOutputSpace=writer.getParam("ocioInputSpace").get(),
     )
     getattr(gizmo.app, "renderBlocking", gizmo.app.render)(writer, frames[0], frames[-1])
@@ -73,3 +74,13 @@ def render(gizmo: Gizmo, work: Work, name: str, frames: Sequence[int]) -> None:
     finally:
         work.save()
         shutil.rmtree(staging.folder, ignore_errors=True)
+
+
+def _choose_channels(gizmo: Gizmo, name: str) -> None:
+    """Natron reads a greyscale file as an alpha with no colour."""
+    layers = gizmo.node.getInput(INPUTS.index(name)).getAvailableLayers(-1)
+    is_grey = any(layer.isColorPlane() and layer.getNumComponents() == 1 for layer in layers)
+    colour = "B.a B.a B.a" if is_grey else "B.r B.g B.b"
+    # Otherwise opaque, or the writer would multiply a plate or a hint by an alpha that means something else.
+    alpha = "B.a" if name == "corrections" and not is_grey else "1"
+    set_values(gizmo.node.getNode(f"{name.title()}Channels"), **shuffled(f"{colour} {alpha}"))

@@ -39,6 +39,6 @@ def find(gizmo: Gizmo, frames: Iterable[int]) -> Staleness | None:
 
 def show(gizmo: Gizmo, staleness: Staleness | None) -> None:
     if staleness:
-        gizmo.show_error(f"{STALE}: {staleness.reason}. Press Classify.", "stale maps")
+        gizmo.show_error(f"{STALE}: {staleness.reason}. Press Classify.", "ERROR: stale")
     else:
         gizmo.show(f"The maps are up to date. Round {len(gizmo.rounds) + 1}.")

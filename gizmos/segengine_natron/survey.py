@@ -29,6 +29,17 @@ _ITEM_PARAMS = (
 )
 """A stroke's points cannot be read, but Natron sets its `center` from them."""
 
+_OF_A_ROTO_NODE = (
+    "NatronOfxParamProcess",
+    "premultiply",
+    "disableNode",
+    "motionBlurMode",
+    "global",
+    "node",
+    "enableNode",
+)
+"""How its own parameters' names start. The others mirror whichever item is selected."""
+
 _NOT_PICTURE = {"userTextArea", "enablePreview", "forceCaching", "hideInputs"}
 _ONE_DIMENSION = {"BooleanParam", "ChoiceParam", "StringParam", "FileParam", "OutputFileParam", "PathParam"}
 _ALL, _SINGLE, _FROM_START, _TO_END, CUSTOM = range(5)
@@ -72,7 +83,10 @@ class Survey:
             return
         # A PyPlug comes back from a saved project as a plain group.
         self._fixed.append("group" if children else plugin)
-        fixed, moving = _split(param for param in node.getParams() if _shapes_picture(param))
+        params = [param for param in node.getParams() if _shapes_picture(param)]
+        if plugin in (ROTO, ROTO_PAINT):
+            params = [param for param in params if param.getScriptName().startswith(_OF_A_ROTO_NODE)]
+        fixed, moving = _split(params)
         self._fixed.append(fixed)
         if plugin == READ:
             self.readers.append(node)
@@ -203,7 +217,7 @@ def _shapes_picture(param: Param) -> bool:
     return is_saved and param.getEvaluateOnChange() and param.getScriptName() not in _NOT_PICTURE
 
 
-def _split(params: Iterator[Param]) -> tuple[list[object], list[Callable[[int], object]]]:
+def _split(params: Sequence[Param]) -> tuple[list[object], list[Callable[[int], object]]]:
     """The values of those that hold still, and a reader for each that moves."""
     fixed: list[object] = []
     moving: list[Callable[[int], object]] = []

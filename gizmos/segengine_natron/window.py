@@ -14,6 +14,7 @@ from . import buttons, graph, staleness
 from .gizmo import SUBLABEL, Gizmo, gizmos
 from .job import Job, key_of, reporting, running
 from .nodes import VIEWER, App, Builder, Node
+from .tabs import Tabs
 
 _TICK_MILLISECONDS = 50
 _FRAMES_A_LOOK = 25
@@ -29,6 +30,7 @@ class _Watch:
         self.timer.setSingleShot(True)
         self.timer.timeout.connect(self._tick)
         self._due, self._turn = 0.0, 0
+        self._tabs = Tabs()
         self._suspects: dict[object, int | None] = {}
 
     def _tick(self) -> None:
@@ -43,10 +45,14 @@ class _Watch:
     def _step_jobs(self) -> None:
         for key, job in list(running.items()):
             gizmo = next((one for one in _all_gizmos() if key_of(one) == key), None)
+            if gizmo is not None:
+                self._tabs.note(gizmo.app)
             if gizmo is None or not job.step(gizmo):
                 job.stop()
                 if running.get(key) is job:
                     del running[key]
+            if gizmo is not None:
+                self._tabs.restore(gizmo.app, job.rendered_at)
 
     def _look(self) -> None:
         start = time.monotonic()
@@ -64,7 +70,8 @@ class _Watch:
     def _look_at(self, gizmo: Gizmo, was_stale: bool) -> None:
         frames, key = gizmo.frames, key_of(gizmo)
         stride = len(frames) // _FRAMES_A_LOOK + 1
-        likely = [frame for frame in (self._suspects.get(key), gizmo.app.timelineGetTime()) if frame in frames]
+        shown = gizmo.app.timelineGetTime()
+        likely = [frame for frame in (self._suspects.get(key), shown) if frame is not None and frame in frames]
         found = staleness.find(gizmo, [*likely, *frames[self._turn % stride :: stride]])
         if was_stale and not found:
             found = staleness.find(gizmo, frames)
@@ -95,11 +102,14 @@ def matte_selection() -> None:
     if viewer is None:
         viewer = Builder(app, app).add(VIEWER, "MatteViewer", (0, 0))
     x, y = built.threshold.getPosition()
-    viewer.setPosition(x, y + 160)
+    viewer.setPosition(x, y + 120)
     for index, source in ((2, built.threshold), (1, built.review), (0, plate)):
         viewer.disconnectInput(index)
         viewer.connectInput(index, source)
-    app.getViewer(viewer.getScriptName()).setAInput(0)
+    shown = app.getViewer(viewer.getScriptName())
+    shown.setAInput(0)
+    first, last = (built.classify.getParam(name).get() for name in ("firstFrame", "lastFrame"))
+    shown.seek(min(max(app.timelineGetTime(), first), last))
     app.selectNode(built.outer, True)
 
 
