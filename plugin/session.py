@@ -60,9 +60,13 @@ class State(Slot):
     findings: Findings = field(default_factory=Findings)
     is_update: bool = False
     """Whether the job may be dropped for a newer one. A lock or an export may not."""
-    attempted: dict[str, str] | None = None
-    """The signatures last seen to. A job that failed or was cancelled is not begun again until they change."""
+    attempted: object = None
+    """The last goal that was seen to. A job that failed or was cancelled is not begun again until that changes."""
+    failure: str = ""
+    """The error of a lock or an export, which the next update must not wipe away."""
     notice: str = ""
+    is_awaited: bool = False
+    """Whether to switch from the plate to the overlay when there is a matte to show."""
     visited: set[int] = field(default_factory=set)
     """The doubtful frames that the artist has been taken to."""
 
@@ -72,6 +76,10 @@ class State(Slot):
             return set()
         ledgers = self.findings.ledgers
         return set.intersection(*(ledgers[name].made(one) for name, one in self.plan.signatures.items()))
+
+    @property
+    def trouble(self) -> str:
+        return self.problem or self.error or self.failure
 
     @property
     def was_classified(self) -> bool:
@@ -157,7 +165,7 @@ def update(subject: Subject) -> None:
     state = states[subject.uid]
     assert state.plan
     state.start(_update(subject.uid, state, plate_frame(subject, state.plan)))
-    state.is_update, state.attempted, state.notice = True, state.plan.signatures, ""
+    state.is_update, state.attempted = True, state.plan.goal
     state.findings.progress = "Starting", 0, 0
 
 
@@ -168,15 +176,16 @@ def begin(subject: Subject, job: Callable[[Work], Steps[Any]]) -> None:
         raise ArtistError("Wait for the lock or export under way, or cancel it.")
     work = _work(subject.uid, state, plan)
     if state.job:
-        state.attempted = {}
+        state.attempted = ()
     state.start(job(work))
-    state.is_update, state.notice, state.findings.progress = False, "", ("Starting", 0, 0)
+    state.is_update, state.notice, state.failure = False, "", ""
+    state.findings.progress = "Starting", 0, 0
 
 
 def cancel(subject: Subject) -> None:
     state = states[subject.uid]
     state.stop()
-    state.attempted = state.plan.signatures if state.plan else None
+    state.attempted = state.plan.goal if state.plan else None
 
 
 def plate_frame(subject: Subject, plan: Plan) -> int:
@@ -194,6 +203,7 @@ def step() -> None:
         if state.job:
             state.step()
             if not state.job:
+                state.failure = state.failure if state.is_update else state.error
                 touch()
     show_new_files()
     if _outlook() != before:
@@ -208,6 +218,9 @@ def show_new_files() -> None:
             state.findings.rewritten.clear()
             storage.follow(subject.group, state.plan, state.findings.is_baked)
             storage.reload(subject.group)
+            if state.is_awaited:
+                state.is_awaited = False
+                _reveal(subject)
 
 
 def redraw() -> None:
@@ -215,6 +228,13 @@ def redraw() -> None:
         for area in window.screen.areas:
             if area.type in ("NODE_EDITOR", "IMAGE_EDITOR", "PREFERENCES"):
                 area.tag_redraw()
+
+
+def _reveal(subject: Subject) -> None:
+    if subject.scene.segengine.view == "PLATE" and subjects.active(subject.scene) == subject:
+        subject.scene.segengine.view, bpy.context.window_manager.segengine.kind = "OVERLAY", "foreground"
+        # Or undoing the first stroke would hide the matte again.
+        bpy.ops.ed.undo_push(message="Classify")
 
 
 def _read(subject: Subject, state: State) -> None:
@@ -227,9 +247,9 @@ def _read(subject: Subject, state: State) -> None:
     storage.follow(subject.group, plan, state.findings.is_baked)
     if state.attempted is None:
         # Opening a file starts nothing.
-        state.attempted = plan.signatures
+        state.attempted = plan.goal
     is_running = state.job is not None and state.is_update
-    if (plan.signatures != state.attempted or (moved and is_running)) and (is_running or not state.job):
+    if (plan.goal != state.attempted or (moved and is_running)) and (is_running or not state.job):
         state.stop()
         state.error = ""
         if subject.data.is_live and (state.was_classified or is_running) and not state.made().issuperset(plan.wanted):
@@ -253,7 +273,7 @@ def _update(uid: str, state: State, first: int) -> Steps[None]:
         picked = (yield from _work(uid, state, state.plan).pick()) if is_paper else values.UNTUNED
         values.adopt(subjects.find(uid), picked, keep_tuned=True)
         state.plan = planning.plan(subjects.find(uid))
-        state.attempted = state.plan.signatures
+        state.attempted = state.plan.goal
     yield from _work(uid, state, state.plan).update(first)
 
 

@@ -75,6 +75,11 @@ class Plan:
         maps = digest(self.source.signature, self.hints, self.settings, self.tracks, drawn)
         return {"maps": maps} | ({"foreground": digest(maps, self.alpha)} if self.foreground else {})
 
+    @property
+    def goal(self) -> object:
+        """Changes when there may be files to make."""
+        return self.signatures, self.wanted
+
     def pattern(self, sequence: str) -> Path:
         return self.folder / sequence / f"{sequence}.####.exr"
 

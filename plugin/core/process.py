@@ -1,6 +1,9 @@
 """A child process whose output is read without ever waiting for it."""
 
+import os
+import signal
 import subprocess
+import sys
 import tempfile
 from collections.abc import Callable, Generator, Sequence
 from pathlib import Path
@@ -16,7 +19,12 @@ def run(command: Sequence[str], failure: str, on_line: Callable[[str], None]) ->
         with log.open("wb") as writing, log.open("rb") as reading:
             hidden = getattr(subprocess, "CREATE_NO_WINDOW", 0)
             process = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=writing, stderr=writing, creationflags=hidden
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=writing,
+                stderr=writing,
+                creationflags=hidden,
+                start_new_session=True,
             )
             try:
                 unfinished, status = b"", None
@@ -28,9 +36,18 @@ def run(command: Sequence[str], failure: str, on_line: Callable[[str], None]) ->
                         lines.append(line)
                         on_line(line)
             finally:
-                process.kill()
+                if process.poll() is None:
+                    _stop_with_children(process.pid)
                 process.wait()
     if status:
         print("\n".join(lines))
         causes = [line for line in lines if "error" in line.lower()] or lines or [f"Exit status {status}."]
         raise ArtistError(f"{failure} {causes[-1]}")
+
+
+def _stop_with_children(pid: int) -> None:
+    """The installer's pip would go on downloading."""
+    if sys.platform == "win32":
+        subprocess.call(["taskkill", "/T", "/F", "/PID", str(pid)], creationflags=subprocess.CREATE_NO_WINDOW)
+    else:
+        os.killpg(pid, signal.SIGKILL)

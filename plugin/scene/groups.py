@@ -14,7 +14,7 @@ KNOWN = 1e30
 """The P(f) or P(b) of a hinted pixel."""
 
 _MISSING = (1.0, 0.0, 1.0, 1.0)
-_TINT = (0.5, 0.01, 0.01, 1.0)
+_TINT = (0.22, 0.0, 0.005, 1.0)
 
 Value = Any
 """A socket, or a constant in its place."""
@@ -118,7 +118,7 @@ def _soft_alpha() -> NodeTree:
     alpha = g.choose(locked, g.choose(g.below(low, high), g.any(g.below(low, c), g.reaches(c, 1)), ramp), c)
     g.output("Image", "Color", g.node("CompositorNodeSetAlpha", image, alpha).outputs[0])
     g.output("Alpha", "Float", alpha)
-    g.output("Overlay", "Color", g.mix(g.math("MULTIPLY_ADD", alpha, -0.55, 0.55), image, _TINT))
+    g.output("Overlay", "Color", g.mix(g.math("MULTIPLY_ADD", alpha, -0.7, 0.7), image, _TINT))
     return g.finished()
 
 

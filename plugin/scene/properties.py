@@ -178,9 +178,16 @@ class SegengineBrush(PropertyGroup):
             ("unknown", "Unknown", "Take back what a shape or an earlier round has claimed (U)"),
             ("erase", "Erase", "Remove the strokes that you touch on this frame (E)"),
         ],
+        default="foreground",
     )
     radius: FloatProperty(
-        name="Radius", description="In the plate's pixels ([ and ])", default=8, min=0.5, max=500, subtype="PIXEL"
+        name="Radius",
+        description="In the plate's pixels ([ and ])",
+        default=8,
+        min=0.5,
+        max=500,
+        precision=1,
+        subtype="PIXEL",
     )
     effect: EnumProperty(
         name="Effect",

@@ -86,6 +86,9 @@ def follow(group: NodeTree, plan: Plan, is_baked: bool | None) -> None:
 def reload(group: NodeTree) -> None:
     for sequence in SEQUENCES:
         _image(group, sequence).reload()
+        # Reloading alone redraws the comp only while a node editor is on screen.
+        _image(group, sequence).update_tag()
+    group.nodes["maps"].frame_start += 0
 
 
 def _image(group: NodeTree, sequence: str) -> Image:

@@ -24,7 +24,8 @@ def connect(subject: Subject, view: str) -> None:
         viewers = [tree.nodes.new("CompositorNodeViewer")]
         viewers[0].location, viewers[0].select = (subject.node.location.x + 520, subject.node.location.y - 260), False
     for viewer in viewers[:1] if tree.nodes.active not in viewers else [tree.nodes.active]:
-        tree.links.new(output, viewer.inputs[0])
+        if feeding(viewer.inputs[0]) != output:
+            tree.links.new(output, viewer.inputs[0])
         if len(viewers) > 1:
             # Blender shows the viewer that was active last.
             before, tree.nodes.active = tree.nodes.active, viewer

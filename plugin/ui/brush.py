@@ -69,7 +69,7 @@ class SEGENGINE_OT_stroke(OnSubject):
     def run(self, context: Context) -> None:
         subject, brush = self.subject(context), context.window_manager.segengine
         kind, line = self.kind or brush.kind, [(round(one.at[0], 2), round(one.at[1], 2)) for one in self.points]
-        state, plan = session.planned(subject)
+        _, plan = session.planned(subject)
         frame = plan.source.timing.plate_frame(context.scene.frame_current)
         if kind not in _KEYS or not line:
             raise ArtistError(f"A stroke needs points, and a kind out of {', '.join(_KEYS)}.")
@@ -78,7 +78,7 @@ class SEGENGINE_OT_stroke(OnSubject):
         if kind in ("outer", "inner"):
             subject.data.mask = subject.data.mask or shapes.new_mask(subject.data.name)
             shapes.draw(context, subject.data.mask, kind, line, plan.source.canvas, self.add)
-            if kind == "outer" and not state.was_classified and not _has(plan, "inner"):
+            if kind == "outer" and not _has(plan, "inner"):
                 brush.kind = "inner"
         elif frame in plan.locks:
             raise ArtistError("This frame is locked. Unlock it to paint on it.")
@@ -118,11 +118,21 @@ class SEGENGINE_OT_resize_brush(Operator):
 class SEGENGINE_OT_edit_shapes(OnSubject):
     """Move the shapes' points with Blender's mask tools. This switches on Auto Keying, so that each edit is a key"""
 
-    bl_idname, bl_label = "segengine.edit_shapes", "Edit Points"
+    bl_idname, bl_label, bl_options = "segengine.edit_shapes", "Edit Points", UNDO
 
     def run(self, context: Context) -> None:
         context.scene.tool_settings.use_keyframe_insert_auto = True
         editors.open_frame(context, "MASK")
+
+
+class SEGENGINE_OT_maximize(OnSubject):
+    """Fill the window with the picture and this panel, or go back"""
+
+    bl_idname, bl_label = "segengine.maximize", "Maximize"
+
+    def run(self, context: Context) -> None:
+        bpy.ops.screen.screen_full_area()
+        editors.fit_picture(context.window)
 
 
 class Tool(bpy.types.WorkSpaceTool):
@@ -179,4 +189,11 @@ def unregister() -> None:
         bpy.utils.unregister_tool(Tool)
 
 
-CLASSES = SegenginePoint, SEGENGINE_OT_stroke, SEGENGINE_OT_brush, SEGENGINE_OT_resize_brush, SEGENGINE_OT_edit_shapes
+CLASSES = (
+    SegenginePoint,
+    SEGENGINE_OT_stroke,
+    SEGENGINE_OT_brush,
+    SEGENGINE_OT_resize_brush,
+    SEGENGINE_OT_edit_shapes,
+    SEGENGINE_OT_maximize,
+)

@@ -1,7 +1,9 @@
 """The Image Editor in which the artist draws and paints."""
 
+import math
 from contextlib import suppress
 from functools import partial
+from operator import truediv
 
 import bpy
 from bpy.types import Area, Context, Window
@@ -13,7 +15,7 @@ TAB = "segengine"
 TOOL = "segengine.brush"
 
 
-def open_frame(context: Context, mode: str = "VIEW") -> None:
+def open_frame(context: Context, mode: str = "VIEW", fit: bool = False) -> None:
     """Show the Viewer's picture with the brush, or in MASK mode with the shapes' points. It may split this editor."""
     subject = subjects.active(context.scene)
     if bpy.app.background or subject is None:
@@ -22,19 +24,45 @@ def open_frame(context: Context, mode: str = "VIEW") -> None:
     areas = sorted((area for area in context.screen.areas if area.type == "IMAGE_EDITOR"), key=_rank)
     area = context.area if context.area in areas else areas[0] if areas else _split(context)
     space, image = area.spaces.active, viewing.viewer_image()
-    is_new = space.image != image or image is None
-    space.image, space.ui_mode, space.mask = image, mode, subject.data.mask
+    is_new = fit or space.image != image or image is None
+    space.ui_mode, space.mask = mode, subject.data.mask
+    if space.image != image:
+        # Even the same image again would change the zoom.
+        space.image = image
     if is_new:
         space.show_region_ui, space.show_region_toolbar = True, False
-        bpy.app.timers.register(partial(_frame_when_ready, context.window, area, [40]), first_interval=0.2)
+        fit_picture(context.window)
     plan = getattr(session.states.get(subject.uid), "plan", None)
-    if image and plan:
+    if (
+        image
+        and plan
+        and not math.isclose(truediv(*image.display_aspect), plan.source.canvas.pixel_aspect, rel_tol=1e-5)
+    ):
         # Masks are stretched by it, so they then lie as they do on the clip.
         aspect = plan.source.canvas.pixel_aspect
         image.display_aspect = max(aspect, 1), max(1 / aspect, 1)
     if mode == "VIEW":
         with context.temp_override(area=area):
             bpy.ops.wm.tool_set_by_id(name=TOOL, space_type="IMAGE_EDITOR")
+
+
+def fit_picture(window: Window) -> None:
+    bpy.app.timers.register(partial(_fit_when_ready, window, [40]), first_interval=0.2)
+
+
+def show_selected_nodes(context: Context) -> None:
+    """Once they have been drawn, and so have a size."""
+    window, areas = context.window, [area for area in context.screen.areas if area.ui_type == "CompositorNodeTree"]
+
+    def show() -> None:
+        for area in areas if window in bpy.context.window_manager.windows[:] else ():
+            if area in window.screen.areas[:] and area.type == "NODE_EDITOR" and area.spaces.active.edit_tree:
+                region = next(region for region in area.regions if region.type == "WINDOW")
+                with bpy.context.temp_override(window=window, area=area, region=region):
+                    bpy.ops.node.view_selected()
+
+    if not bpy.app.background:
+        bpy.app.timers.register(show, first_interval=0.5)
 
 
 def has_brush(context: Context, area: Area) -> bool:
@@ -58,15 +86,16 @@ def _split(context: Context) -> Area:
     return context.area
 
 
-def _frame_when_ready(window: Window, area: Area, tries: list[int]) -> float | None:
+def _fit_when_ready(window: Window, tries: list[int]) -> float | None:
     """The sidebar has no tabs before it is first drawn, nor the picture a size before the compositor has run."""
     tries[0] -= 1
-    if window not in bpy.context.window_manager.windows[:] or area not in window.screen.areas[:] or tries[0] < 0:
+    areas = window.screen.areas if window in bpy.context.window_manager.windows[:] else ()
+    area = min((area for area in areas if area.type == "IMAGE_EDITOR"), key=_rank, default=None)
+    if area is None or tries[0] < 0:
         return None
     regions, space = {region.type: region for region in area.regions}, area.spaces.active
-    if area.type != "IMAGE_EDITOR":
-        return None
-    space.image = space.image or viewing.viewer_image()
+    if space.image is None:
+        space.image = viewing.viewer_image()
     with suppress(AttributeError, TypeError):
         regions["UI"].active_panel_category = TAB
     area.tag_redraw()

@@ -26,10 +26,8 @@ class SEGENGINE_OT_classify(OnSubject):
         if state.job and not state.is_update:
             raise ArtistError("Wait for the lock or export under way, or cancel it.")
         session.update(subject)
-        if context.scene.segengine.view == "PLATE":
-            context.scene.segengine.view = "OVERLAY"
-        if not state.was_classified:
-            context.window_manager.segengine.kind = "foreground"
+        state.failure = state.notice = ""
+        state.is_awaited = context.scene.segengine.view == "PLATE"
 
 
 class SEGENGINE_OT_cancel(OnSubject):
@@ -55,7 +53,7 @@ class SEGENGINE_OT_wait(Operator):
             if not session.is_busy():
                 session.refresh()
         states = [session.states[subject.uid] for subject in subjects.everywhere()]
-        for error in filter(None, (session.upkeep.error, *(state.problem or state.error for state in states))):
+        for error in filter(None, (session.upkeep.error, *(state.trouble for state in states))):
             raise ArtistError(error)
 
 

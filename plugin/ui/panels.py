@@ -57,9 +57,14 @@ def _subject(layout: UILayout, context: Context, subject: Subject) -> None:
     row = layout.row(align=True)
     row.prop(subject.data, "name", text="")
     row.operator("segengine.set_up", text="", icon="ADD")
+    if context.screen.show_fullscreen:
+        layout.prop(context.scene, "frame_current", text="Frame")
     row = layout.row(align=True)
     row.prop(context.scene.segengine, "view", text="", icon="HIDE_OFF")
     row.prop(context.window_manager.segengine, "show_marks", text="", icon="OVERLAY")
+    if context.area.type == "IMAGE_EDITOR":
+        icon = "FULLSCREEN_EXIT" if context.screen.show_fullscreen else "FULLSCREEN_ENTER"
+        row.operator("segengine.maximize", text="", icon=icon)
 
 
 def _brushes(layout: UILayout, context: Context, *kinds: str) -> None:
@@ -73,15 +78,22 @@ def _shapes(layout: UILayout, context: Context, _subject: Subject, state: State)
     column = layout.column(align=True)
     _brushes(column, context, "outer", "inner")
     column.operator("segengine.edit_shapes", depress=getattr(context.space_data, "mode", "") == "MASK")
-    if state.plan is None or state.was_classified:
+    if state.plan is None or (state.was_classified and state.plan.shapes and not state.error):
         return
+    render, canvas = context.scene.render, state.plan.source.canvas
+    if (render.resolution_x, render.resolution_y) != (canvas.width, canvas.height):
+        layout.operator("segengine.match_scene")
     kinds = {shape["kind"] for shape in state.plan.shapes}
-    if "outer" not in kinds:
+    if state.plan.hints:
+        status.paragraph(layout, context, "The Hints input is connected, so shapes are optional.")
+    elif "outer" not in kinds:
         status.paragraph(layout, context, "On the picture, drag a loose loop around the subject.")
     elif "inner" not in kinds:
         status.paragraph(layout, context, "Now drag a loop well inside the subject.")
     else:
-        status.paragraph(layout, context, "Scrub, and draw again wherever the subject nears the outer shape.")
+        status.paragraph(
+            layout, context, "Scrub. Wherever the subject nears the outer shape, press Outer and redraw it."
+        )
 
 
 def _classify(layout: UILayout, context: Context, _subject: Subject, state: State) -> None:
@@ -93,7 +105,7 @@ def _paint(layout: UILayout, context: Context, subject: Subject, state: State) -
     column = layout.column(align=True)
     _brushes(column, context, "foreground", "background")
     _brushes(column, context, "unknown", "erase")
-    row = column.row(align=True)
+    row = column.split(factor=0.62, align=True)
     row.prop(brush, "radius")
     row.prop(brush, "effect", text="")
     column = layout.column(align=True)

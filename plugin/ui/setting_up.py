@@ -43,7 +43,8 @@ class SEGENGINE_OT_set_up(Operator):
         scene.segengine.view, context.window_manager.segengine.kind = "PLATE", "outer"
         viewing.connect(subject, "PLATE")
         session.refresh()
-        editors.open_frame(context)
+        editors.open_frame(context, fit=True)
+        editors.show_selected_nodes(context)
         # It warms up while the artist draws. If it is not set up, the panel says so.
         with suppress(ArtistError, OSError):
             session.engine().client.start()
@@ -75,7 +76,7 @@ class SEGENGINE_OT_add_node(Operator):
 class SEGENGINE_OT_choose(Operator):
     """Work on this subject"""
 
-    bl_idname, bl_label = "segengine.choose", "Choose Subject"
+    bl_idname, bl_label, bl_options = "segengine.choose", "Choose Subject", UNDO
 
     uid: StringProperty()
 

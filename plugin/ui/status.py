@@ -82,7 +82,7 @@ def draw_job(layout: UILayout, context: Context, state: State) -> None:
 
 
 def draw_error(layout: UILayout, context: Context, state: State) -> None:
-    if message := state.problem or state.error:
+    if message := state.trouble:
         box = layout.box()
         box.alert = True
         paragraph(box, context, message, "ERROR")

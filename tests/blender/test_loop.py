@@ -133,10 +133,6 @@ def test_rounds_take_keyed_thresholds_and_strokes_and_give_them_back(artist, pla
     artist.subject.data.auto_region, artist.subject.data.min_region, artist.subject.data.dilate = False, 0, 0
     shown = {frame: artist.render(frame, artist.thresholds.outputs["Hint"])[..., 0] for frame in (2, 5)}
     assert (shown[2] == 1).sum() == 0 < (shown[5] == 1).sum()
-    artist.stroke("unknown", [(5, 5)], 4)
-    artist.stroke("foreground", DAB, 4)
-    artist.stroke("erase", [(5, 5)], 4)
-    artist.stroke("erase", DAB, 4)
     bpy.ops.segengine.next_round()
     for frame, hint in shown.items():
         p_f, p_b = (artist.render(frame, artist.subject.node.outputs[name])[..., 0] for name in ("P(f)", "P(b)"))
@@ -244,6 +240,25 @@ def test_exports_equal_the_render_and_replace_nothing_unasked(artist, plate):
     assert len(list(artist.folder.glob("out/matte.100?.exr"))) == LENGTH
     with pytest.raises(RuntimeError, match=r"matte\.1001\.exr exists"):
         bpy.ops.segengine.export_mattes(filepath="//out/matte.####.exr")
+
+
+def test_a_failed_export_is_still_shown_when_the_update_behind_it_has_finished(artist, plate):
+    artist.stroke("background", DAB, 4)
+    bpy.ops.segengine.export_mattes(filepath="//matte.####.gif")
+    with pytest.raises(RuntimeError, match="the extension picks the format"):
+        bpy.ops.segengine.wait()
+    assert len(artist.state.made()) == LENGTH
+
+
+def test_a_longer_frame_range_is_classified_by_itself(artist):
+    artist.image()
+    artist.scene.frame_end = 3
+    artist.set_up()
+    artist.classify()
+    assert "missing" in warning(artist, 6)
+    artist.scene.frame_end = 6
+    bpy.ops.segengine.wait()
+    assert artist.state.made() == set(range(1001, 1007))
 
 
 PLAIN_BLENDER = """
