@@ -15,7 +15,6 @@ from segengine_natron.nodes import (
     App,
     Builder,
     Node,
-    drive,
 )
 from segengine_natron.panel import Panel
 
@@ -59,11 +58,11 @@ def createInstance(app: App, group: Node) -> None:
     ramp = graph.add(THRESHOLD, "Ramp", (0, 2), c)
     middle = f"(single(low) + single(high)) / 2 if single(high) > single(low) else min(single(low), {_BELOW_ONE!r})"
     for name, formula in {"level": middle, "softness": "max(single(high) - single(low), 0.0) / 2"}.items():
-        drive(ramp.getParam(name), 0, formula, low="low", high="high")
+        graph.drive(ramp.getParam(name), {0: formula})
     matte = graph.shuffle("Matte", (0, 3), ramp, "B.r B.r B.r B.r", outputPremult=PREMULTIPLIED)
     straight = graph.shuffle("Straight", (1, 3), ramp, "B.r B.r B.r B.r", outputPremult=UNPREMULTIPLIED)
     # With the maps' bounds, so that a missing map fails the render and does not give a plate with no alpha.
     both = graph.add(MERGE, "Both", (2, 4), straight, plate, operation="copy", bbox="b", OutputChannelsA=False)
     either = graph.add(SWITCH, "Either", (0, 5), both, matte)
-    drive(either.getParam("which"), 0, "int(on)", on="matteOnly")
+    graph.drive(either.getParam("which"), {0: "int(matteOnly)"})
     graph.add(OUTPUT, "Output", (0, 6), either)

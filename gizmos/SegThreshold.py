@@ -16,7 +16,6 @@ from segengine_natron.nodes import (
     App,
     Builder,
     Node,
-    drive,
 )
 from segengine_natron.panel import Panel
 from segengine_natron.sliders import DECADES
@@ -67,24 +66,25 @@ def createInstance(app: App, group: Node) -> None:
 
     negated = matrix("Negated", (-1, 2), maps, (-1, -1, 0, 0), (0, -1, 0, 0), (-1, 0, 0, 0), (0, 0, -1, 0))
     below = graph.add(THRESHOLD, "Below", (-1, 3), negated, **_ALL)
-    level = below.getParam("level")
-    drive(level, 0, "-single(10 ** log) if on else 0.0", log="warn", on="useWarn")
-    drive(level, 1, "-single(10 ** log) if on else -1e39", log="back", on="useBack")
-    drive(level, 2, "-single(10 ** log) if on else -1e39", log="fore", on="useFore")
-    drive(level, 3, "-single(high)", high="high")
+    limits = (
+        "-single(10 ** warn) if useWarn else 0.0",
+        "-single(10 ** back) if useBack else -1e39",
+        "-single(10 ** fore) if useFore else -1e39",
+        "-single(high)",
+    )
+    graph.drive(below.getParam("level"), dict(enumerate(limits)))
 
     signed = matrix("Signed", (1, 2), maps, (-1, 0, 0, 0), (0, -1, 0, 0), (0, 0, 1, 0), (0, 0, 0, 0))
     free = graph.add(THRESHOLD, "Free", (1, 3), signed, **_ALL, level=(-_KNOWN, -_KNOWN, 0, 0))
-    drive(free.getParam("level"), 2, "single(low)", low="low")
+    graph.drive(free.getParam("level"), {2: "single(low)"})
 
     below_weights, free_weights, levels = zip(*_COLOURS.values())
     votes = matrix("BelowVotes", (-1, 4), below, *below_weights), matrix("FreeVotes", (1, 4), free, *free_weights)
     total = graph.add(MERGE, "Votes", (0, 5), *votes, operation="plus")
     colours = graph.add(THRESHOLD, "Colours", (0, 6), total, **_ALL, level=levels)
     painted = matrix("Painted", (0, 7), colours, *[(0.5, 0.5, 1, 0.5)] * 3, (0, 0, 0, 0))
-    for name, shares in {"outputRed": (0, 1), "outputGreen": (1, 0), "outputBlue": (0, 0)}.items():
-        for dimension, share in enumerate(shares):
-            drive(painted.getParam(name), dimension, f"{share:.1f} if on else 0.5", on="preview")
+    for name, green, red in (("outputRed", 0.0, 1.0), ("outputGreen", 1.0, 0.0), ("outputBlue", 0.0, 0.0)):
+        graph.drive(painted.getParam(name), {0: f"{green} if preview else 0.5", 1: f"{red} if preview else 0.5"})
     opaque = graph.shuffle("Opaque", (0, 8), painted, "B.r B.g B.b 1", outputPremult=OPAQUE)
     graph.add(OUTPUT, "Output", (0, 9), opaque)
 

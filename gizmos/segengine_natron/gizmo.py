@@ -21,7 +21,7 @@ from .nodes import (
     App,
     Node,
     everywhere,
-    kind_of,
+    is_a,
     project_range_kept,
     set_range,
     set_values,
@@ -35,6 +35,7 @@ SUBLABEL = "NatronOfxParamStringSublabelName"
 """Natron shows a parameter of this name on the node, and leaves the artist's own label alone."""
 
 _RED = (0.85, 0.1, 0.1)
+_LEAST_WIDTH = 130
 _DOUBTS_SHOWN = 5
 _MOST_FRAMES = 100_000
 
@@ -85,7 +86,7 @@ class Gizmo:
     def below(self, kind: str) -> list[Node]:
         """The gizmos of a kind that this one feeds."""
         siblings = (self.around[-1] if self.around else self.app).getChildren()
-        sources = [(node, source_of(node, 0)) for node in siblings if kind_of(node) == kind]
+        sources = [(node, source_of(node, 0)) for node in siblings if is_a(node, kind)]
         return [node for node, source in sources if source and source.getScriptName() == self.node.getScriptName()]
 
     def open_work(self) -> Work:
@@ -169,12 +170,16 @@ class Gizmo:
 
     def _say(self, message: str, badge: str, error: str) -> None:
         self.put("status", _html(textwrap.wrap(message, 56), ' style="color: #ff6060"' if error else ""))
-        self.put(SUBLABEL, badge)
+        if badge != self.get(SUBLABEL):
+            # Natron counts the outline into the width, and so widens the node with each new label.
+            width = self.node.getSize()[0] - 1
+            self.put(SUBLABEL, badge)
+            self.node.setSize(max(width, _LEAST_WIDTH), 0)
         self.put("error", error)
 
 
 def gizmos(app: App) -> Iterator[Gizmo]:
-    return (Gizmo(app, node, around) for node, around in everywhere(app) if kind_of(node) == CLASSIFY)
+    return (Gizmo(app, node, around) for node, around in everywhere(app) if is_a(node, CLASSIFY))
 
 
 def _html(lines: Sequence[str], style: str = "") -> str:

@@ -19,7 +19,7 @@ from .nodes import (
     Node,
     source_of,
 )
-from .survey import CUSTOM, Survey, items_of, lives_always
+from .survey import CUSTOM, Survey, is_shape, items_of, lives_always
 
 _LIMIT = "limitToKeys"
 _BRUSH = {"multiStrokeEnabledButton": False, "sizeSpinbox": 12, "hardnessSpinbox": 0.9}
@@ -33,6 +33,8 @@ class Graph(NamedTuple):
     classify: Node
     threshold: Node
     soft_alpha: Node
+    shapes: Node
+    """The plate, lit by the hints. Natron lets one draw only in a Roto node that reaches the viewer."""
     review: Node
     """The matted plate with the strokes on it, to look at while painting."""
 
@@ -44,14 +46,15 @@ def build(app: App, plate: Node) -> Graph:
     outer, inner = graph.add(ROTO, "Outer", (1.4, 0.3), **colour), graph.add(ROTO, "Inner", (2.6, 0.3), **colour)
     _offer_limit(inner)
     # Half of Outer over Inner: grey within Outer, and white within Inner wherever that lies.
-    hints = graph.add(MERGE, "Hints", (2, 1), inner, outer, mix=0.5)
+    hints = graph.add(MERGE, "Hints", (1.9, 1), inner, outer, mix=0.5)
     corrections = graph.add(ROTO_PAINT, "Corrections", (3.8, 0.3), **_BRUSH)
     first, last = _frames_of(app, plate)
-    classify = graph.add(CLASSIFY, "Classify", (2, 2.1), plate, hints, corrections, firstFrame=first, lastFrame=last)
-    threshold = graph.add(FIVE_THRESHOLDS, "Threshold", (2, 3.1), classify)
-    soft_alpha = graph.add(SOFT_ALPHA, "SoftAlpha", (0, 3.1), classify, plate)
+    classify = graph.add(CLASSIFY, "Classify", (2, 2), plate, hints, corrections, firstFrame=first, lastFrame=last)
+    threshold = graph.add(FIVE_THRESHOLDS, "Threshold", (2, 3.2), classify)
+    soft_alpha = graph.add(SOFT_ALPHA, "SoftAlpha", (0, 3.2), classify, plate)
     review = graph.add(MERGE, "Review", (3.8, 3.9), soft_alpha, corrections, OutputChannelsA=False)
-    return Graph(outer, inner, corrections, classify, threshold, soft_alpha, review)
+    shapes = graph.add(MERGE, "Shapes", (0.9, 2), plate, hints, operation="plus", bbox="b", mix=0.15)
+    return Graph(outer, inner, corrections, classify, threshold, soft_alpha, shapes, review)
 
 
 def prepare_shapes(gizmo: Gizmo) -> None:
@@ -72,7 +75,7 @@ def _limit_to_keys(inner: Node) -> None:
     """Natron holds a shape for ever, and one that the subject has walked out of would mark the set as foreground."""
     items = items_of(inner)
     for shape in items:
-        keys = shape.getKeyframes() if hasattr(shape, "getKeyframes") else []
+        keys = shape.getKeyframes() if is_shape(shape) else []
         if keys and lives_always(shape):
             # A selected shape follows the node's panel, as do all the others that are selected with it.
             owner = inner if _selected(inner, items) == [shape] else shape

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -33,9 +34,6 @@ OPAQUE, PREMULTIPLIED, UNPREMULTIPLIED = range(3)
 CLASSIFY = "segengine.Classify"
 FIVE_THRESHOLDS = "segengine.Threshold"
 SOFT_ALPHA = "segengine.SoftAlpha"
-
-KIND = "segengineKind"
-"""A hidden parameter that holds a gizmo's ID. The node itself forgets it: Natron reopens a PyPlug as a plain group."""
 
 
 class Builder:
@@ -72,6 +70,23 @@ class Builder:
                 node.connectInput(index, source)
         set_values(node, **values)
         return node
+
+    def drive(self, param: Param, formulas: Mapping[int, str]) -> None:
+        """Set an expression on each of these dimensions. A word that names a parameter of the group is its value.
+
+        `single` rounds to float32, in which the engine compares: in float64, a C of 0.1 is above a threshold of 0.1.
+        """
+        values = {"single": "lambda x: __import__('array').array('f', [x])[0]"}
+        # Natron redraws on a change only for calls of exactly these forms. When the group is renamed, it mends only
+        # the dimensions that read one and the same parameter, so every dimension reads them all.
+        for name in sorted(set(re.findall(r"[A-Za-z]+", " ".join(formulas.values())))):
+            if control := self.group.getParam(name):
+                call = "get()" if isinstance(control, NatronEngine.BooleanParam) else "getValueAtTime(frame, 0)"
+                values[name] = f"thisGroup.{name}.{call}"
+        for dimension, formula in formulas.items():
+            # A lambda, because Natron would leak an assignment into the names that every expression shares.
+            expression = f"(lambda {', '.join(values)}: {formula})({', '.join(values.values())})"
+            param.setExpression(expression, False, dimension)
 
     def shuffle(self, name: str, at: tuple[float, float], source: Node, channels: str, **values: Any) -> Node:
         return self.add(SHUFFLE, name, at, source, setGBAFromR=False, **values, **shuffled(channels))
@@ -112,23 +127,13 @@ def project_range_kept(app: App) -> Iterator[None]:
         lock.set(was_locked)
 
 
-def drive(param: Param, dimension: int, formula: str, *, on: str | None = None, **sliders: str) -> None:
-    """Set an expression. In it, `on` is a checkbox of the group, and each other keyword a slider's value on the frame.
-
-    `single` rounds to float32, in which the engine compares: in float64, a C of 0.1 is above a threshold of 0.1.
-    """
-    # Only calls of exactly these forms make Natron redraw on a change, and keep the expression through a renaming.
-    values = {name: f"thisGroup.{slider}.getValueAtTime(frame, 0)" for name, slider in sliders.items()}
-    if on:
-        values["on"] = f"thisGroup.{on}.get()"
-    values["single"] = "lambda x: __import__('array').array('f', [x])[0]"
-    # A lambda, because Natron would leak an assignment into the names that every expression shares.
-    param.setExpression(f"(lambda {', '.join(values)}: {formula})({', '.join(values.values())})", False, dimension)
+def page_of(gizmo: str) -> str:
+    """The name of a gizmo's first page, by which it is known: Natron may reopen a PyPlug as a plain group."""
+    return gizmo.replace(".", "")
 
 
-def kind_of(node: Node) -> str:
-    param = node.getParam(KIND)
-    return param.get() if param else node.getPluginID()
+def is_a(node: Node, gizmo: str) -> bool:
+    return node.getParam(page_of(gizmo)) is not None
 
 
 def source_of(node: Node, index: int) -> Node | None:
@@ -143,6 +148,6 @@ def everywhere(group: App | Node) -> Iterator[tuple[Node, tuple[Node, ...]]]:
     """Each node with the groups around it, outermost first. The insides of gizmos are left out."""
     for node in group.getChildren():
         yield node, ()
-        if not node.getParam(KIND):
+        if not any(is_a(node, gizmo) for gizmo in (CLASSIFY, FIVE_THRESHOLDS, SOFT_ALPHA)):
             for inner, around in everywhere(node):
                 yield inner, (node, *around)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 import NatronEngine
 
-from .nodes import KIND, Node, Param
+from .nodes import Node, Param, page_of
 
 
 class Panel:
@@ -15,8 +16,7 @@ class Panel:
     def __init__(self, node: Node, kind: str) -> None:
         self._node = node
         self._pages: list[str] = []
-        self.page("controls", "Controls")
-        self.hidden(KIND, kind)
+        self.page(page_of(kind), "Controls")
 
     def page(self, name: str, label: str) -> None:
         self._page = self._node.createPageParam(name, label)
@@ -59,11 +59,18 @@ class Panel:
         param.setType(NatronEngine.StringParam.TypeEnum.eStringTypeLabel)
         return param
 
-    def hidden(self, name: str, default: str = "") -> None:
-        """Text that is saved with the project."""
-        param = self.add("String", name, name, "", default)
-        param.setVisibleByDefault(False)
-        param.setVisible(False)
+    def hidden(self, defaults: Mapping[str, str]) -> None:
+        """Texts that are saved with the project. In a closed group, as Natron shows them again when it reopens one."""
+        group = self._node.createGroupParam("state", "Kept by the node")
+        self._page.addParam(group)
+        for name, default in defaults.items():
+            param = self._node.createStringParam(name, name)
+            param.setAnimationEnabled(False)
+            param.setEvaluateOnChange(False)
+            param.set(default)
+            group.addParam(param)
+        group.setOpened(False)
+        group.setVisible(False)
 
     def finish(self) -> None:
         self._node.setPagesOrder([*self._pages, "Node"])

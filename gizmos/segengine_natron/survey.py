@@ -25,18 +25,12 @@ _WITHIN_A_FRAME = {
 _ITEM_PARAMS = (
     "color opacity feather featherFallOff inverted operator brushSize brushSpacing brushHardness brushEffect "
     "strokeVisiblePortion pressureOpacity pressureSize pressureHardness buildUp timeOffset cloneTranslate "
-    "translate rotate scale uniform skewx skewy skewOrder center extraMatrix"
+    "translate rotate scale uniform skewx skewy skewOrder extraMatrix"
 )
-"""A stroke's points cannot be read, but Natron sets its `center` from them."""
 
 _OF_A_ROTO_NODE = (
-    "NatronOfxParamProcess",
-    "premultiply",
-    "disableNode",
-    "motionBlurMode",
-    "global",
-    "node",
-    "enableNode",
+    *("NatronOfxParamProcess", "premultiply", "disableNode", "nodeLifeTime", "enableNodeLifeTime"),
+    *("motionBlurMode", "globalMotionBlur", "hostMix", "enableMask"),
 )
 """How its own parameters' names start. The others mirror whichever item is selected."""
 
@@ -164,10 +158,16 @@ class _Drawing:
     """The shapes and strokes of a Roto or RotoPaint node."""
 
     def __init__(self, node: Node) -> None:
-        self._items = [(item, _life(item)) for item in items_of(node)]
+        self._node, self._items = node, [(item, _life(item)) for item in items_of(node)]
 
     def at(self, frame: int) -> list[object]:
-        return [_item_at(item, frame) for item, is_alive in self._items if is_alive(frame)]
+        alive = [item for item, is_alive in self._items if is_alive(frame)]
+        values = [_item_at(item, frame) for item in alive]
+        if not all(map(is_shape, alive)):
+            # A stroke's points cannot be read, and the next stroke takes the name of one that was undone.
+            box = self._node.getRegionOfDefinition(frame, 0)
+            values.append([round(side, 2) for side in (box.left(), box.bottom(), box.right(), box.top())])
+        return values
 
     def is_blank(self, frame: int) -> bool:
         return not any(is_alive(frame) for _, is_alive in self._items)
@@ -179,12 +179,18 @@ def items_of(node: Node) -> list[Any]:
 
     def below(layer: Any) -> Iterator[Any]:
         for child in layer.getChildren():
-            # Only by its name does an item come with its own class.
-            item = context.getItemByName(child.getScriptName())
-            if item.getVisible():
-                yield from below(item) if hasattr(item, "getChildren") else [item]
+            # Only by its name does a layer or a shape come with its own class. Strokes have none, and may share a name.
+            named = context.getItemByName(child.getScriptName())
+            if child.getVisible() and hasattr(named, "getChildren"):
+                yield from below(named)
+            elif child.getVisible():
+                yield named if is_shape(named) else child
 
     return list(below(context.getBaseLayer()))
+
+
+def is_shape(item: Any) -> bool:
+    return hasattr(item, "getNumControlPoints")
 
 
 def lives_always(item: Any) -> bool:
@@ -205,7 +211,10 @@ def _life(item: Any) -> Callable[[int], bool]:
 def _item_at(item: Any, frame: int) -> object:
     params = [item.getParam(name) for name in _ITEM_PARAMS.split()]
     values: list[object] = [item.getScriptName(), *(_value(param, frame) for param in params if param)]
-    for index in range(item.getNumControlPoints() if hasattr(item, "getNumControlPoints") else 0):
+    if not is_shape(item):
+        return values
+    values.append(_value(item.getParam("center"), frame))
+    for index in range(item.getNumControlPoints()):
         points = *item.getControlPointPosition(index, frame), *item.getFeatherPointPosition(index, frame)
         values.append([round(one, 4) for one in points])
     return values

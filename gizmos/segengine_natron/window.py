@@ -59,7 +59,8 @@ class _Watch:
         if start < self._due:
             return
         self._turn += 1
-        for gizmo in _all_gizmos():
+        found = list(_all_gizmos())
+        for gizmo in found if found and not _is_loading() else ():
             error = gizmo.get("error")
             # Any other error says more than that the maps are stale, and stays until the next try.
             if gizmo.folder and key_of(gizmo) not in running and (not error or error.startswith(staleness.STALE)):
@@ -103,7 +104,7 @@ def matte_selection() -> None:
         viewer = Builder(app, app).add(VIEWER, "MatteViewer", (0, 0))
     x, y = built.threshold.getPosition()
     viewer.setPosition(x, y + 120)
-    for index, source in ((2, built.threshold), (1, built.review), (0, plate)):
+    for index, source in enumerate((built.shapes, built.review, built.threshold)):
         viewer.disconnectInput(index)
         viewer.connectInput(index, source)
     shown = app.getViewer(viewer.getScriptName())
@@ -116,6 +117,12 @@ def matte_selection() -> None:
 def _is_free_viewer(node: Node, plate: str) -> bool:
     sources = (node.getInput(index) for index in range(node.getMaxInputCount()))
     return node.getPluginID() == VIEWER and all(one is None or one.getScriptName() == plate for one in sources)
+
+
+def _is_loading() -> bool:
+    """Timers run while a project is being opened, and its graph is then half made."""
+    windows = (window for window in QApplication.topLevelWidgets() if window.isVisible())
+    return any(window.metaObject().className().endswith("SplashScreen") for window in windows)
 
 
 def _all_gizmos() -> Iterator[Gizmo]:

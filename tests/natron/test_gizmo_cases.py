@@ -37,20 +37,24 @@ def test_threshold_gives_every_case(natron, tmp_path):
     table = cases("thresholds")
     natron(
         """
-        import math
+        import itertools, math
         node = app.createNode("segengine.Threshold")
         node.connectInput(0, read(maps))
         node.setScriptName("Renamed")
         for frame, case in enumerate(table, 1):
             for name in ("warn", "back", "fore"):
-                is_on = case[name] != "off"
-                node.getParam("use" + name.title()).set(is_on)
-                node.getParam(name).set(math.log10(case[name]) if is_on and case[name] else -46)
-            node.getParam("low").set(case["low"])
-            node.getParam("high").set(case["high"])
-            for name in ("preview", "hint"):
-                node.getParam("preview").set(name == "preview")
-                write(node, name, frame, frame, "RGB").destroy()
+                node.getParam(name).set(math.log10(case[name]) if case[name] not in ("off", 0) else -46, frame)
+            for name in ("low", "high"):
+                node.getParam(name).set(case[name], frame)
+        for name in ("preview", "hint"):
+            node.getParam("preview").set(name == "preview")
+            first = 1
+            for ons, run in itertools.groupby([case["back"] != "off", case["fore"] != "off"] for case in table):
+                for switch, is_on in zip(("useWarn", "useBack", "useFore"), (True, *ons)):
+                    node.getParam(switch).set(is_on)
+                count = len(list(run))
+                write(node, name, first, first + count - 1, "RGB")
+                first += count
         """,
         maps=save_maps(tmp_path, [np.full((2, 2, 3), case["maps"]) for case in table]),
         table=table,
