@@ -40,7 +40,7 @@ COURSES = {
         partial(correction.play, episodes.generated),
         fusion.batches,
         fusion.loss,
-        rounds=12,
+        rounds=8,
         seeds_a_round=30,
         steps_a_round=300,
         remembered=5000,

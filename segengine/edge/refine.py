@@ -7,7 +7,7 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from segengine.arrays import FOREGROUND, UNKNOWN, Alpha, Box, Floats, Hint, Linear
+from segengine.arrays import FOREGROUND, UNKNOWN, Alpha, Box, Floats, Hint, Linear, Mask
 from segengine.edge import cues, tiles
 from segengine.network import Cues
 
@@ -57,17 +57,24 @@ class Plan:
                 height, width = (-(-side // shrink) for side in crop.hint.shape)
                 prior = cv2.resize(prior, None, fx=2, fy=2)[:height, :width]
             prior = refine(crop, prior, shrink, network, self.reach)
-        return prior
+        return refine(crop, prior, 1, network, self.reach, veils=True)
 
 
-def refine(crop: Crop, prior: Alpha, shrink: int, network: Callable[[Cues], Floats], reach: int) -> Alpha:
-    """One level, of the size of `prior`. Alpha may change within 4 * `reach` pixels of where it is unsure."""
+def refine(
+    crop: Crop, prior: Alpha, shrink: int, network: Callable[[Cues], Floats], reach: int, veils: bool = False
+) -> Alpha:
+    """One level, of the size of `prior`. Alpha may change within 4 * `reach` pixels of where it is unsure.
+
+    With `veils`, only wide half-clear places are looked at again: loose hair gains from it, and hard edges do not.
+    """
     height, width = prior.shape
     hint = _padded(crop.hint[shrink // 2 :: shrink, shrink // 2 :: shrink], prior.shape)
     prior = np.where(hint == UNKNOWN, prior, hint == FOREGROUND)
     small_prior = _means(prior, cues.COARSER)
     band = _band(small_prior, hint, reach)
-    alpha = (prior > 0.5).astype(np.float32)
+    if veils:
+        band &= _veiled(prior)[: len(band), : band.shape[1]]
+    alpha = prior if veils else (prior > 0.5).astype(np.float32)
     if not band.any():
         return alpha
     around = cues.surroundings(crop.read(Box.of(crop.hint), cues.COARSER * shrink), small_prior, crop.gain)
@@ -90,12 +97,18 @@ def refine(crop: Crop, prior: Alpha, shrink: int, network: Callable[[Cues], Floa
     return alpha
 
 
-def _band(small_prior: Alpha, hint: Hint, reach: int) -> np.ndarray:
+def _band(small_prior: Alpha, hint: Hint, reach: int) -> Mask:
     """The cells that are near an unsure pixel or a step, and hold an unknown one."""
     square = np.ones((2 * reach + 1,) * 2, np.uint8)
     unsure = (cv2.dilate(small_prior, square) > _SURE) & (cv2.erode(small_prior, square) < 1 - _SURE)
     near = _means(unsure.astype(np.float32), CELL // cues.COARSER) > 0
     return near & (_means(cv2.compare(hint, UNKNOWN, cv2.CMP_EQ), CELL) > 0)
+
+
+def _veiled(alpha: Alpha) -> Mask:
+    """The cells in and around blocks of 2 x 2 that are mostly neither solid nor clear."""
+    blocks = _means(cv2.inRange(alpha, 0.05, 0.95), 2 * CELL) > 150
+    return cv2.dilate(blocks.view(np.uint8).repeat(2, 0).repeat(2, 1), np.ones((3, 3), np.uint8)) > 0
 
 
 def _means(plane: np.ndarray, factor: int) -> np.ndarray:

@@ -14,8 +14,8 @@ from segengine.network import Cues
 Judge = Callable[[Stage, int, Cues], Floats]
 """The log-odds of foreground in a frame's box. It is the network, or in training the network and a recorder."""
 
-SWEEPS = 3
-LEANING = np.float32(0.6)
+SWEEPS = 2
+LEANING = np.float32(0.5)
 """Added to the log-odds. On real footage, a network fitted on generated shots gives up the subject too readily."""
 _LONGEST_GUESS = 16
 _WORTH_CLOSING_IN = 0.5
@@ -26,31 +26,27 @@ def solve(stretch: Stretch, judge: Judge, sweeps: int = SWEEPS) -> Evidence:
     hinted = _filled([Box.around(hint != BACKGROUND) for hint in stretch.hints])
     boxes = _guessed(hinted, canvas)
     evidence = Evidence(stretch, Stage(stretch, boxes))
-    odds = _first_sweep(evidence, judge)
+    _first_sweep(evidence, judge)
     found = _found(evidence, hinted)
     if boxes != hinted or sum(box.area for box in found) < _WORTH_CLOSING_IN * sum(box.area for box in boxes):
         evidence = Evidence(stretch, Stage(stretch, found))
-        odds = _first_sweep(evidence, judge)
-    frames = range(evidence.stage.length)
+        _first_sweep(evidence, judge)
     for sweep in range(1, sweeps):
-        earlier, odds = odds, {t: _update(evidence, judge, t) for t in (frames[::-1] if sweep % 2 else frames)}
-    # The last two sweeps ran in opposite directions, and so err in different places.
-    for t in frames if sweeps > 2 else ():
-        evidence.learn(t, _matte(0.6 * odds[t] + 0.4 * earlier[t], evidence.stage, t))
+        for t in range(evidence.stage.length)[:: -1 if sweep % 2 else 1]:
+            _update(evidence, judge, t)
     return evidence
 
 
-def _first_sweep(evidence: Evidence, judge: Judge) -> dict[int, Floats]:
+def _first_sweep(evidence: Evidence, judge: Judge) -> None:
     """Outwards from the first frame on which the artist has marked the subject."""
     stage = evidence.stage
     start = int((stage.hints == FOREGROUND).any(axis=(1, 2)).argmax())
-    return {t: _update(evidence, judge, t) for t in (*range(start, stage.length), *range(start - 1, -1, -1))}
+    for t in (*range(start, stage.length), *range(start - 1, -1, -1)):
+        _update(evidence, judge, t)
 
 
-def _update(evidence: Evidence, judge: Judge, t: int) -> Floats:
-    odds = judge(evidence.stage, t, evidence.cues(t))
-    evidence.learn(t, _matte(odds, evidence.stage, t))
-    return odds
+def _update(evidence: Evidence, judge: Judge, t: int) -> None:
+    evidence.learn(t, _matte(judge(evidence.stage, t, evidence.cues(t)), evidence.stage, t))
 
 
 def _matte(odds: Floats, stage: Stage, t: int) -> np.ndarray:
