@@ -212,12 +212,13 @@ def step() -> None:
 
 def show_new_files() -> None:
     """Blender keeps frames in memory. Dropping them redraws the comp, so that waits until one of them is on screen."""
-    for subject in subjects.everywhere() if any(state.findings.rewritten for state in states.values()) else ():
+    if not any(state.findings.rewritten for state in states.values()):
+        return
+    for subject in subjects.everywhere():
         state = states.get(subject.uid)
         if state and state.plan and plate_frame(subject, state.plan) in state.findings.rewritten:
             state.findings.rewritten.clear()
-            storage.follow(subject.group, state.plan, state.findings.is_baked)
-            storage.reload(subject.group)
+            storage.reload(subject.group, state.plan, state.findings.is_baked)
             if state.is_awaited:
                 state.is_awaited = False
                 _reveal(subject)
@@ -244,7 +245,7 @@ def _read(subject: Subject, state: State) -> None:
         if moved or not state.job or name not in state.findings.ledgers:
             state.findings.ledgers[name] = Ledger(plan.folder / name)
     state.plan, state.problem = plan, ""
-    storage.follow(subject.group, plan, state.findings.is_baked)
+    storage.follow(subject.group, plan)
     if state.attempted is None:
         # Opening a file starts nothing.
         state.attempted = plan.goal

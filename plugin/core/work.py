@@ -23,7 +23,7 @@ class Findings:
     """Frames whose files have changed since Blender last read them."""
     description: Json = field(default_factory=dict)
     described: str = ""
-    is_baked: bool | None = None
+    is_baked: bool = False
 
 
 @dataclass(frozen=True)

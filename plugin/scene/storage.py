@@ -60,7 +60,7 @@ def unsettle(group: NodeTree, temporary: Path) -> None:
     group.segengine.is_temporary = True
 
 
-def follow(group: NodeTree, plan: Plan, is_baked: bool | None) -> None:
+def follow(group: NodeTree, plan: Plan) -> None:
     """Have the group's nodes keep time with the plate. Only what differs is set, as any change redraws the comp."""
     timing: Timing = plan.source.timing
     for sequence in SEQUENCES:
@@ -73,22 +73,20 @@ def follow(group: NodeTree, plan: Plan, is_baked: bool | None) -> None:
             use_auto_refresh=True,
         )
     _set(group.nodes["clean"].outputs[0], default_value=float(plan.foreground))
-    _set(_image(group, "maps").colorspace_settings, is_data=True)
-    if is_baked is not None:
-        name = group.segengine.scene_linear if is_baked else plan.source.colorspace
-        _set(_image(group, "foreground").colorspace_settings, name=name)
     spans = [(first - timing.offset, last - timing.offset) for first, last in groups.spans_of(plan.locks)]
     if timing.plate_frame(timing.start + timing.length) in plan.locks:
         spans.append((timing.start + timing.length, 2**20))
     groups.mark_locked(group, spans)
 
 
-def reload(group: NodeTree) -> None:
+def reload(group: NodeTree, plan: Plan, is_baked: bool) -> None:
+    _set(_image(group, "maps").colorspace_settings, is_data=True)
+    name = group.segengine.scene_linear if is_baked else plan.source.colorspace
+    _set(_image(group, "foreground").colorspace_settings, name=name)
     for sequence in SEQUENCES:
         _image(group, sequence).reload()
         # Reloading alone redraws the comp only while a node editor is on screen.
         _image(group, sequence).update_tag()
-    group.nodes["maps"].frame_start += 0
 
 
 def _image(group: NodeTree, sequence: str) -> Image:
@@ -99,7 +97,7 @@ def _image(group: NodeTree, sequence: str) -> Image:
 
 def _point_at(group: NodeTree, path: str) -> None:
     for sequence in SEQUENCES:
-        _image(group, sequence).filepath = f"{path}/{sequence}/{sequence}.0001.exr"
+        _image(group, sequence).filepath_raw = f"{path}/{sequence}/{sequence}.0001.exr"
 
 
 def _set(owner: bpy.types.bpy_struct, **values: object) -> None:

@@ -200,6 +200,9 @@ def _settings(owner: Any, moving: frozenset[str] = frozenset(), depth: int = 4) 
         name = one.identifier
         if name in _LOOKS or name == "rna_type":
             continue
+        # Asking a plain image for its layer or view prints a warning.
+        if name in ("layer", "view") and not getattr(owner, f"has_{name}s", True):
+            continue
         if moving and isinstance(owner, Node) and f"{owner.path_from_id()}.{name}" in moving:
             continue
         value = getattr(owner, name)

@@ -156,11 +156,11 @@ def _rounds(layout: UILayout, context: Context, subject: Subject, _state: State)
         for name in ("Low", "High"):
             column.prop(node.inputs[name], "default_value", text=name)
     column = layout.column(align=True)
-    row = column.row(align=True)
+    row = column.split(factor=0.75, align=True)
     size = row.row(align=True)
     size.active = not data.auto_region
     size.prop(data, "min_region")
-    row.prop(data, "auto_region", text="", icon="AUTO")
+    row.prop(data, "auto_region", toggle=True)
     column.prop(data, "dilate")
     layout.label(text=f"Round {len(data.rounds) + 1}")
     row = layout.row(align=True)
