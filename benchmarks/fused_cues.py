@@ -19,7 +19,7 @@ from segengine.network import Cues, shipped
 def area_error(shot: Path, stretch: Stretch, hidden: Sequence[int]) -> float:
     def judge(_stage: Stage, _t: int, cues: Cues) -> Floats:
         cues[list(hidden)] = 0
-        return shipped("fusion")(cues) + sweeps.LEANING
+        return shipped("fusion")(cues)
 
     coarse = Coarse.of(sweeps.solve(stretch, judge))
     truths = [truth for _, truth in hint_styles.images(shot / "truth")]

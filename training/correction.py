@@ -69,7 +69,7 @@ def _flawed(episode: Episode, dice: Dice) -> Evidence:
         cues[hidden] = 0
         return fusion(cues) + cv2.resize(leaning, cues.shape[:0:-1], interpolation=cv2.INTER_CUBIC)
 
-    return sweeps.solve(episode.stretch, judge, 2)
+    return sweeps.solve(episode.stretch, judge, leaning=0)
 
 
 def _stroke(truth: Bytes, matte: Bytes, dice: Dice) -> tuple[Bytes, int] | None:

@@ -39,7 +39,7 @@ def _play(episode: Episode, network: Callable[[Cues], Floats], rng: np.random.Ge
         seen.append((stage, t, cues))
         return network(cues)
 
-    sweeps.solve(episode.stretch, judge, int(rng.choice([2, 2, 3])))
+    sweeps.solve(episode.stretch, judge, int(rng.choice([2, 2, 3])), leaning=0)
     # The later sweeps make the matte, so they get more of the network's attention.
     chances = np.linspace(1, 2, len(seen))
     kept = rng.choice(len(seen), min(len(seen), _KEPT_A_SHOT), False, chances / chances.sum())

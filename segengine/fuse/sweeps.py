@@ -7,51 +7,61 @@ import cv2
 import numpy as np
 
 from segengine.arrays import BACKGROUND, FOREGROUND, Box, Floats
+from segengine.fuse.channels import Cue
 from segengine.fuse.cues import Evidence
-from segengine.fuse.stage import Stage, Stretch, transformed
-from segengine.network import Cues
+from segengine.fuse.stage import Bytes, Stage, Stretch, transformed
+from segengine.network import CUE_SCALE, Cues
 
 Judge = Callable[[Stage, int, Cues], Floats]
 """The log-odds of foreground in a frame's box. It is the network, or in training the network and a recorder."""
 
 SWEEPS = 2
-LEANING = np.float32(0.5)
-"""Added to the log-odds. On real footage, a network fitted on generated shots gives up the subject too readily."""
+LEANING = 0.5
+"""Added to the log-odds inside a garbage matte. On real footage the network gives up the subject too readily."""
+_LOOSEST_FENCE = 0.9
+"""The most of a frame that a garbage matte may hold, and still say where the subject is."""
 _LONGEST_GUESS = 16
 _WORTH_CLOSING_IN = 0.5
 
 
-def solve(stretch: Stretch, judge: Judge, sweeps: int = SWEEPS) -> Evidence:
-    canvas = Box.of(stretch.hints[0])
+def solve(stretch: Stretch, judge: Judge, sweeps: int = SWEEPS, leaning: float = LEANING) -> Evidence:
+    fenced = [np.count_nonzero(hint) < _LOOSEST_FENCE * hint.size for hint in stretch.hints]
+
+    def update(evidence: Evidence, t: int) -> None:
+        stage, cues = evidence.stage, evidence.cues(t)
+        odds = judge(stage, t, cues) + np.float32(leaning * fenced[t])
+        matte = cv2.convertScaleAbs(np.tanh(odds / 2), alpha=127.5, beta=127.5)
+        matte = matte if fenced[t] else _attached(matte, cues)
+        evidence.learn(t, np.where(stage.free(t), matte, stage.hints[t][stage.boxes[t].slices]))
+
+    def first_sweep(boxes: Sequence[Box]) -> Evidence:
+        """Outwards from the first frame on which the artist has marked the subject."""
+        evidence = Evidence(stretch, Stage(stretch, boxes))
+        start = int((evidence.stage.hints == FOREGROUND).any(axis=(1, 2)).argmax())
+        for t in (*range(start, len(boxes)), *range(start - 1, -1, -1)):
+            update(evidence, t)
+        return evidence
+
     hinted = _filled([Box.around(hint != BACKGROUND) for hint in stretch.hints])
-    boxes = _guessed(hinted, canvas)
-    evidence = Evidence(stretch, Stage(stretch, boxes))
-    _first_sweep(evidence, judge)
+    boxes = _guessed(hinted, Box.of(stretch.hints[0]))
+    evidence = first_sweep(boxes)
     found = _found(evidence, hinted)
     if boxes != hinted or sum(box.area for box in found) < _WORTH_CLOSING_IN * sum(box.area for box in boxes):
-        evidence = Evidence(stretch, Stage(stretch, found))
-        _first_sweep(evidence, judge)
+        evidence = first_sweep(found)
     for sweep in range(1, sweeps):
-        for t in range(evidence.stage.length)[:: -1 if sweep % 2 else 1]:
-            _update(evidence, judge, t)
+        for t in range(len(boxes))[:: -1 if sweep % 2 else 1]:
+            update(evidence, t)
     return evidence
 
 
-def _first_sweep(evidence: Evidence, judge: Judge) -> None:
-    """Outwards from the first frame on which the artist has marked the subject."""
-    stage = evidence.stage
-    start = int((stage.hints == FOREGROUND).any(axis=(1, 2)).argmax())
-    for t in (*range(start, stage.length), *range(start - 1, -1, -1)):
-        _update(evidence, judge, t)
-
-
-def _update(evidence: Evidence, judge: Judge, t: int) -> None:
-    evidence.learn(t, _matte(judge(evidence.stage, t, evidence.cues(t)), evidence.stage, t))
-
-
-def _matte(odds: Floats, stage: Stage, t: int) -> np.ndarray:
-    matte = cv2.convertScaleAbs(np.tanh(odds / 2), alpha=127.5, beta=127.5)
-    return np.where(stage.free(t), matte, stage.hints[t][stage.boxes[t].slices])
+def _attached(matte: Bytes, cues: Cues) -> Bytes:
+    """With no garbage matte, anything in the frame might pass. Keep what a hint or a neighbour leads to."""
+    count, regions = cv2.connectedComponents((matte > 96).view(np.uint8))
+    led = np.maximum.reduce(cues[[Cue.MATTE_BEFORE, Cue.MATTE_AFTER, Cue.CARRIED_FOREGROUND, Cue.ROUGH]]) > CUE_SCALE
+    kept = np.zeros(count, np.uint8)
+    kept[regions[led]] = 1
+    kept[0] = 0
+    return matte * cv2.dilate(kept[regions], np.ones((13, 13), np.uint8))
 
 
 def _filled(boxes: Sequence[Box]) -> list[Box]:

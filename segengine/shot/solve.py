@@ -110,7 +110,7 @@ class Solver:
 
         def judge(_stage: Stage, _t: int, cues: Cues) -> Floats:
             heed_stop()
-            return network(cues) + sweeps.LEANING if is_hinted else np.full(cues.shape[1:], -20, np.float32)
+            return network(cues) if is_hinted else np.full(cues.shape[1:], -20, np.float32)
 
         evidence = sweeps.solve(stretch, judge, sweeps.SWEEPS if is_hinted else 1)
         return vars(Coarse.of(evidence)), workings.pack(evidence)
