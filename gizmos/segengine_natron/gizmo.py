@@ -23,10 +23,10 @@ from .nodes import (
     everywhere,
     is_a,
     project_range_kept,
-    set_range,
     set_values,
     source_of,
 )
+from .reloading import wait_for_viewers
 from .survey import Survey, digest
 from .work import INPUTS, Work
 
@@ -119,20 +119,29 @@ class Gizmo:
     def load_maps(self) -> None:
         reader, frames = self.node.getNode("Maps"), self.frames
         pattern = f"{self.get('workFolder').rstrip('/')}/maps/maps.####.exr"
-        with project_range_kept(self.app):
-            if reader.getParam("filename").get() != pattern:
-                reader.getParam("filename").set(pattern)
-            set_range(reader, frames[0], frames[-1])
-        set_values(
-            reader,
-            before="black",
-            after="black",
-            onMissingFrame="error",
-            outputComponents="RGB",
-            filePremult=OPAQUE,
-            outputPremult=OPAQUE,
-            ocioInputSpace=reader.getParam("ocioOutputSpace").get(),
-        )
+        wanted = {
+            "filename": pattern,
+            "originalFrameRange": (frames[0], frames[-1]),
+            "firstFrame": frames[0],
+            "lastFrame": frames[-1],
+            "timeOffset": 0,
+            "before": "black",
+            "after": "black",
+            "onMissingFrame": "error",
+            "outputComponents": "RGB",
+            "filePremult": OPAQUE,
+            "outputPremult": OPAQUE,
+            "ocioInputSpace": reader.getParam("ocioOutputSpace").get(),
+        }
+        if any(reader.getParam(name).get() != wanted[name] for name in ("filename", "firstFrame", "lastFrame")):
+            with project_range_kept(self.app):
+                for name, value in wanted.items():
+                    wait_for_viewers(self.app)
+                    if isinstance(value, tuple):
+                        reader.getParam(name).set(*value)
+                    else:
+                        set_values(reader, **{name: value})
+        wait_for_viewers(self.app)
         reader.getParam("filename").reloadFile()
 
     def show(self, message: str, badge: str = "") -> None:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from .errors import GizmoError
 from .gizmo import Gizmo
 from .nodes import OPAQUE, PREMULTIPLIED, set_values, shuffled
+from .reloading import wait_for_viewers
 from .work import INPUTS, Work
 
 
@@ -30,6 +31,7 @@ def outdated(gizmo: Gizmo, work: Work, name: str) -> list[int]:
     frames = [frame for frame, one in wanted.items() if not work.holds(name, frame, one) or survey.is_unsure(frame)]
     # Natron would render a file that has changed on disk from its cache.
     for reader in survey.readers if frames else ():
+        wait_for_viewers(gizmo.app)
         reader.getParam("filename").reloadFile()
     return frames
 
