@@ -3,6 +3,7 @@
 import time
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -109,6 +110,12 @@ def engine() -> Engine:
         close_engine()
         _engine = Engine(python)
     return _engine
+
+
+def warm_up() -> None:
+    """While the artist draws. If the engine is not set up, the panel says so."""
+    with suppress(ArtistError, OSError):
+        engine().client.start()
 
 
 def close_engine() -> None:

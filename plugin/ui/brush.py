@@ -102,6 +102,7 @@ class SEGENGINE_OT_brush(OnSubject):
     def run(self, context: Context) -> None:
         context.window_manager.segengine.kind = self.kind
         editors.open_frame(context)
+        session.warm_up()
 
 
 class SEGENGINE_OT_resize_brush(Operator):

@@ -1,6 +1,5 @@
 """Operators that build the graph."""
 
-from contextlib import suppress
 from pathlib import Path
 
 import bpy
@@ -8,7 +7,6 @@ from bpy.props import EnumProperty, StringProperty
 from bpy.types import Context, Event, Node
 
 from .. import session
-from ..core.errors import ArtistError
 from ..scene import groups, subjects, upstream, versions, viewing, wiring
 from . import editors
 from .operator import UNDO, Browsing, OnSubject, Operator, path_property
@@ -45,9 +43,7 @@ class SEGENGINE_OT_set_up(Operator):
         session.refresh()
         editors.open_frame(context, fit=True)
         editors.show_selected_nodes(context)
-        # It warms up while the artist draws. If it is not set up, the panel says so.
-        with suppress(ArtistError, OSError):
-            session.engine().client.start()
+        session.warm_up()
 
 
 class SEGENGINE_OT_add_node(Operator):

@@ -32,8 +32,9 @@ def main(folder):
     def film(path, pictures, times, rotation=0):
         with av.open(path, "w") as movie:
             stream = movie.add_stream("libx264", rate=30, options={"qp": "1", "bf": "0"})
-            stream.height, stream.width = pictures[0].shape[:2]
-            stream.pix_fmt, stream.codec_context.time_base = "yuv444p", Fraction(1, 600)
+            codec = stream.codec_context
+            codec.height, codec.width = pictures[0].shape[:2]
+            codec.pix_fmt, codec.time_base = "yuv444p", Fraction(1, 600)
             if rotation:
                 stream.set_display_rotation(rotation)
             for pixels, time in zip(pictures, times, strict=True):

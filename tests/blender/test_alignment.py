@@ -140,3 +140,23 @@ def test_a_key_made_with_blenders_own_tools_counts(artist):
     between = artist.render(3, artist.subject.node.outputs["P(f)"])[..., 0] > 1e29
     assert between.any()
     assert is_red(artist.render(3, plate.outputs[0]))[between].all()
+
+
+def test_a_classifier_inside_a_group_bakes_its_plate(artist):
+    plate = artist.image()
+    artist.scene.frame_end = 3
+    artist.set_up()
+    graded = artist.tree.nodes.new("CompositorNodeExposure")
+    artist.tree.links.new(plate.outputs[0], graded.inputs[0])
+    artist.tree.links.new(graded.outputs[0], artist.subject.node.inputs["Plate"])
+    with artist.editor("NODE_EDITOR"):
+        bpy.context.area.ui_type = "CompositorNodeTree"
+        bpy.context.space_data.node_tree = artist.tree
+        for node in artist.tree.nodes:
+            node.select = node.type not in ("COMPOSITE", "GROUP_OUTPUT", "VIEWER")
+        bpy.ops.node.group_make()
+    assert artist.subject.tree != artist.tree
+    artist.classify()
+    assert artist.state.findings.is_baked
+    rows, columns = np.nonzero(artist.render(3)[..., 3] > 0.5)
+    assert (len(rows), columns.min()) == (SIDE * SIDE, LEFT + 2 * STEP)
