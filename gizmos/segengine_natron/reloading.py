@@ -9,7 +9,8 @@ import NatronEngine
 from .nodes import VIEWER, App
 
 _LONGEST_WAIT_SECONDS = 5
-_LOOK_SECONDS = 0.01
+_LOOK_SECONDS = 0.03
+_IDLE_SHARE = 0.03
 _IDLE_LOOKS = 3
 
 
@@ -28,5 +29,8 @@ def wait_for_viewers(app: App) -> None:
             app.getViewer(node.getScriptName()).pause()
     idle, end = 0, time.monotonic() + _LONGEST_WAIT_SECONDS
     while idle < _IDLE_LOOKS and time.monotonic() < end:
+        # Playback's threads are not in the pool, and show only as processor time.
+        before = time.process_time()
         time.sleep(_LOOK_SECONDS)
-        idle = 0 if QThreadPool.globalInstance().activeThreadCount() else idle + 1
+        is_working = time.process_time() - before > _IDLE_SHARE * _LOOK_SECONDS
+        idle = 0 if is_working or QThreadPool.globalInstance().activeThreadCount() else idle + 1
