@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 from segengine.api.running import PathLike
 from segengine.api.shots import open_job
 from segengine.errors import SegengineError
-from segengine.footage import Plate, open_plate
+from segengine.footage import open_plate
 from segengine.hints import picking
 from segengine.shot.job import subject_indices
 from segengine.shot.rounds import sampled_maps
@@ -38,13 +38,13 @@ def describe(plate: PathLike, colorspace: str | None = None) -> Description:
         opened, is_known = open_plate(plate, colorspace), True
     except SegengineError:
         opened, is_known = open_plate(plate, "linear"), False
-    header = opened._header
+    header = opened.header(opened.frames[0])
     return Description(
         frames=(opened.frames[0], opened.frames[-1]),
         size=(header.display.width, header.display.height),
         pixel_aspect=opened.pixel_aspect,
         rate=float(opened.rate) if opened.rate else None,
-        is_steady=_is_steady(opened),
+        is_steady=opened.is_steady,
         has_windows=header.data != header.display,
         knows_colorspace=is_known,
     )
@@ -69,16 +69,3 @@ def pick(
         "thresholds": {name: "off" if math.isinf(value) else value for name, value in asdict(limits).items()},
         "alpha": {"low": solved.ramp[0], "high": solved.ramp[1]},
     }
-
-
-def _is_steady(plate: Plate) -> bool:
-    """Whether each time stamp is where an even rate puts it, but for rounding to the movie's clock."""
-    if not plate.is_movie or len(plate.frames) == 1:
-        return True
-    times = plate._source._index.times  # type: ignore[union-attr]
-    if not times:
-        return False
-    step = (times[-1] - times[0]) / (len(times) - 1)
-    # A clock that ticks once a frame needs no rounding, and there an error of one tick is a whole frame.
-    slack = 1 if step > 8 else 1e-6
-    return all(abs(time - times[0] - index * step) < slack for index, time in enumerate(times))

@@ -98,6 +98,16 @@ class Movie:
     def describe(self) -> tuple[Header, dict[str, Any]]:
         return self._header, self._tags
 
+    def is_steady(self) -> bool:
+        """Whether each time stamp is where an even rate puts it, but for rounding to the movie's clock."""
+        times = self._index.times
+        if len(times) < 2:
+            return len(self.frames) == 1
+        step = (times[-1] - times[0]) / (len(times) - 1)
+        # A clock that ticks once a frame needs no rounding, and there an error of one tick is a whole frame.
+        slack = 1 if step > 8 else 1e-6
+        return all(abs(time - times[0] - index * step) < slack for index, time in enumerate(times))
+
     def header(self, frame: int) -> Header:
         return replace(
             self._header, timecode=timecode.packed(self._timecode, self._header.rate, self.frames.index(frame))

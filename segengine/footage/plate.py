@@ -59,6 +59,11 @@ class Plate:
         self._source = source
         self._header = header
 
+    @property
+    def is_steady(self) -> bool:
+        """False for a movie with a variable frame rate."""
+        return isinstance(self._source, Pictures) or self._source.is_steady()
+
     def fingerprint(self, frame: int) -> str:
         """Changes whenever what `read` gives may have."""
         self._check(frame)

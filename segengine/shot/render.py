@@ -96,7 +96,7 @@ class Frame:
         ]
         for one in self._solved:
             lock = one.subject.locks.get(self.number)
-            parts += [lock and locks.identity(lock, self.number), self._ramp(one)]
+            parts += [lock and locks.identity(lock, self.number), order.kind != "maps" and self._ramp(one)]
             if not lock or order.kind != "matte":
                 parts.append(one.classified.key(self.number, order.kind == "maps"))
         return key(parts)
