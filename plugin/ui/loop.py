@@ -76,6 +76,9 @@ class SEGENGINE_OT_next_doubt(OnSubject):
         state, plan = session.planned(subject)
         frames = [doubt["frame"] for doubt in state.findings.ledgers["maps"].doubts if doubt["frame"] in plan.wanted]
         if not frames:
+            if not state.made().issuperset(plan.wanted):
+                advice = "Wait for the rest." if state.job else "Press Classify."
+                raise ArtistError(f"Not all frames are ready, so their doubt is not known. {advice}")
             self.report({"INFO"}, "No frame is in doubt")
             return
         now = session.plate_frame(subject, plan)

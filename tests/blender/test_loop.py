@@ -204,6 +204,8 @@ def test_the_next_doubtful_frame_is_the_worst_not_yet_seen(artist):
     artist.scene.frame_start, artist.scene.frame_end = 21, 28
     artist.set_up()
     artist.stroke("outer", box(LEFT - 14, TOP - 12, LEFT + SIDE + 8, TOP + SIDE + 12), 21)
+    with pytest.raises(RuntimeError, match="Not all frames are ready"):
+        bpy.ops.segengine.next_doubt()
     artist.classify()
     doubtful, seen = [doubt["frame"] - 980 for doubt in artist.state.findings.ledgers["maps"].doubts], []
     assert 28 in doubtful, "the square leaves its outer shape"
