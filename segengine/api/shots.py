@@ -40,7 +40,7 @@ def open_job(source: PathLike | Shot, **options: Unpack[ShotOptions]) -> Job:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     if isinstance(source, Shot):
-        shot, file = source, Path("The shot")
+        shot, file = source, Path(source.plate.path)
     elif is_shot_file(source):
         shot, file = load_shot(source), Path(source)
     else:

@@ -43,7 +43,7 @@ class Images:
     def fingerprint(self, frame: int) -> str:
         return self._source.fingerprint(self._number(frame))
 
-    def hint(self, frame: int) -> Hint:
+    def hint(self, frame: int, is_correction: bool = False) -> Hint:
         """Black, grey and white as three levels. What is transparent is unknown."""
         path, (colour, alpha, premultiplied, header) = self._read(frame)
         if alpha is not None and premultiplied and not alpha.any() and colour.any():
@@ -57,7 +57,8 @@ class Images:
                 cover = _unit(alpha)
                 grey = np.where(cover < 0.5, 0.5, grey / np.maximum(cover, 0.5) if premultiplied else grey)
             levels = cv2.convertScaleAbs(grey, alpha=255)
-        outside = BACKGROUND if alpha is None or alpha.all() else UNKNOWN
+        # Beyond a cropped EXR's data window, a hint is black, but a correction says nothing.
+        outside = BACKGROUND if (alpha is None or alpha.all()) and not is_correction else UNKNOWN
         return self._fitted(path, cv2.LUT(levels, _LEVELS), header, outside, cv2.INTER_NEAREST_EXACT)
 
     def mask(self, frame: int) -> Alpha:

@@ -1,5 +1,6 @@
 """From a stretch of frames and its hints to coarse mattes: find the subject's boxes, then sweep to and fro."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
@@ -20,19 +21,27 @@ LEANING = 0.5
 """Added to the log-odds inside a garbage matte. On real footage the network gives up the subject too readily."""
 _LOOSEST_FENCE = 0.9
 """The most of a frame that a garbage matte may hold, and still say where the subject is."""
+_SHORT = 8
+_ROOMY = 0.4
 _LONGEST_GUESS = 16
 _WORTH_CLOSING_IN = 0.5
 
 
 def solve(stretch: Stretch, judge: Judge, sweeps: int = SWEEPS, leaning: float = LEANING) -> Evidence:
-    fenced = [np.count_nonzero(hint) < _LOOSEST_FENCE * hint.size for hint in stretch.hints]
+    fenced = [bool(np.count_nonzero(hint) < _LOOSEST_FENCE * hint.size) for hint in stretch.hints]
+    hinted = _filled([Box.around(hint != BACKGROUND) for hint in stretch.hints])
+    # One roomy shape for a whole stretch says where the subject may be, but not that it is there.
+    is_parked = stretch.rough is None and all(fenced) and max(Counter(hinted).values()) > max(0.8 * len(hinted), _SHORT)
 
     def update(evidence: Evidence, t: int) -> None:
         stage, cues = evidence.stage, evidence.cues(t)
-        odds = judge(stage, t, cues) + np.float32(leaning * fenced[t])
+        odds, free = judge(stage, t, cues), stage.free(t)
+        is_roomy = is_parked and np.count_nonzero((odds > 0) & free) < _ROOMY * np.count_nonzero(free)
+        odds = odds + np.float32(-leaning if is_roomy and fenced[t] else leaning * fenced[t])
         matte = cv2.convertScaleAbs(np.tanh(odds / 2), alpha=127.5, beta=127.5)
-        matte = matte if fenced[t] else _attached(matte, cues)
-        evidence.learn(t, np.where(stage.free(t), matte, stage.hints[t][stage.boxes[t].slices]))
+        if is_roomy or not fenced[t]:
+            matte = _attached(matte, cues, or_moving=fenced[t])
+        evidence.learn(t, np.where(free, matte, stage.hints[t][stage.boxes[t].slices]))
 
     def first_sweep(boxes: Sequence[Box]) -> Evidence:
         """Outwards from the first frame on which the artist has marked the subject."""
@@ -42,7 +51,6 @@ def solve(stretch: Stretch, judge: Judge, sweeps: int = SWEEPS, leaning: float =
             update(evidence, t)
         return evidence
 
-    hinted = _filled([Box.around(hint != BACKGROUND) for hint in stretch.hints])
     boxes = _guessed(hinted, Box.of(stretch.hints[0]))
     evidence = first_sweep(boxes)
     found = _found(evidence, hinted)
@@ -54,12 +62,15 @@ def solve(stretch: Stretch, judge: Judge, sweeps: int = SWEEPS, leaning: float =
     return evidence
 
 
-def _attached(matte: Bytes, cues: Cues) -> Bytes:
-    """With no garbage matte, anything in the frame might pass. Keep what a hint or a neighbour leads to."""
+def _attached(matte: Bytes, cues: Cues, or_moving: bool) -> Bytes:
+    """With no garbage matte to follow the subject, anything might pass. Keep what a hint or a neighbour leads to."""
     count, regions = cv2.connectedComponents((matte > 96).view(np.uint8))
     led = np.maximum.reduce(cues[[Cue.MATTE_BEFORE, Cue.MATTE_AFTER, Cue.CARRIED_FOREGROUND, Cue.ROUGH]]) > CUE_SCALE
     kept = np.zeros(count, np.uint8)
     kept[regions[led]] = 1
+    if or_moving:
+        moving = np.bincount(regions.ravel(), cues[Cue.SLOW_CHANGE].ravel() > 1.7 * CUE_SCALE, count)
+        kept[moving > 0.4 * np.bincount(regions.ravel())] = 1
     kept[0] = 0
     return matte * cv2.dilate(kept[regions], np.ones((13, 13), np.uint8))
 

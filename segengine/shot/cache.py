@@ -5,7 +5,6 @@ import hashlib
 import os
 import threading
 import time
-import zipfile
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -17,8 +16,9 @@ import platformdirs
 
 from segengine.errors import SegengineError
 from segengine.files import replacing
+from segengine.shot import array_file
+from segengine.shot.array_file import Arrays
 
-Arrays = dict[str, np.ndarray]
 Value = TypeVar("Value")
 
 SIZE_LIMIT = 10 * 2**30
@@ -27,7 +27,7 @@ _TRIM_EVERY = 256
 _TRIES = 3
 _DRAFT_SECONDS = 600
 _HELD_BYTES = 64 * 2**20
-_UNUSABLE = (OSError, ValueError, EOFError, zipfile.BadZipFile)
+_UNUSABLE = (OSError, ValueError, TypeError, KeyError)
 
 
 @functools.cache
@@ -67,10 +67,10 @@ class Cache:
     def get(self, key: str, make: Callable[[], Arrays]) -> Arrays:
         """The arrays stored under `key`, made and stored first if they are missing or damaged."""
         path = self._path(key)
-        with suppress(*_UNUSABLE), path.open("rb") as file, np.load(file) as stored:
-            return self._used(path, dict(stored))
+        with suppress(*_UNUSABLE):
+            return self._used(path, array_file.read(np.fromfile(path, np.uint8)))
         arrays = make()
-        self._store(key, lambda file: np.savez(file, allow_pickle=False, **arrays))
+        self._store(key, lambda file: array_file.write(file, arrays, checked=True))
         return arrays
 
     def held(self, key: str, make: Callable[[], Arrays]) -> Arrays:
@@ -97,9 +97,9 @@ class Cache:
         """As `get`, for one large array that is read only where it is used."""
         path = self._path(key)
         with suppress(*_UNUSABLE):
-            return self._used(path, np.asarray(np.load(path, mmap_mode="c")))
+            return self._used(path, array_file.read(np.asarray(np.memmap(path, np.uint8, "c")))["pixels"])
         pixels = make()
-        self._store(key, lambda file: np.save(file, pixels, allow_pickle=False))
+        self._store(key, lambda file: array_file.write(file, {"pixels": pixels}, checked=False))
         return pixels
 
     def _path(self, key: str) -> Path:

@@ -51,14 +51,14 @@ def open_fixes(subject: Subject, plate: Plate, cache: Cache, name: str) -> tuple
 
 def _survey(images: Images, frame: int) -> Arrays:
     """Where each level is painted. Its digest is of the paint alone, so saving the image again changes nothing."""
-    hint = images.hint(frame)
+    hint = images.hint(frame, is_correction=True)
     boxes = {level: Box.around(hint == level) for level in _LEVELS}
     digests = [hashlib.sha256((hint[box.slices] == level).tobytes()).hexdigest() for level, box in boxes.items()]
     return {"boxes": np.array(list(boxes.values())), "digests": np.array(digests)}
 
 
 def _painted(images: Images, frame: int, level: int, box: Box) -> Correction:
-    return Correction.of(frame, level, images.hint(frame)[box.slices] == level, box)
+    return Correction.of(frame, level, images.hint(frame, is_correction=True)[box.slices] == level, box)
 
 
 def _stroked(stroke: CorrectionStroke, level: int, plate: Plate) -> Correction:
