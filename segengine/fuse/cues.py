@@ -8,6 +8,7 @@ from segengine.fuse import colours, plate_cues
 from segengine.fuse.channels import Cue
 from segengine.fuse.given_plate import believable
 from segengine.fuse.movement import Movement
+from segengine.fuse.rivals import Rivals
 from segengine.fuse.stage import Bytes, Stage, Stretch
 from segengine.motion.flow import fetch
 from segengine.network import Cues, put
@@ -28,6 +29,7 @@ class Evidence:
         crops = [stage.lab[t][box.slices] for t, box in enumerate(stage.boxes)]
         palettes = colours.Palettes([colours.features(crop) for crop in crops[:: stage.length // 8 + 1]])
         self.entries = [palettes.entries(colours.features(crop)) for crop in crops]
+        self.rivals = Rivals(stage, palettes)
         self._carried = [np.maximum(*both) for both in zip(self._carry(1), self._carry(-1)[::-1], strict=True)]
         carried = [both[..., 0] for both in self._carried]
         self.given = None if stretch.clean is None else believable(stretch.clean, stretch, stage, carried)
@@ -79,6 +81,7 @@ class Evidence:
         """Take `matte` as what frame t's box holds."""
         self.mattes[t][self.stage.boxes[t].slices] = matte
         self.solved[t] = True
+        self.rivals.learn(t, self.entries[t], matte)
         self.clear[t] = self._clear(t, self.mattes[t] < 32)
         self._counts[t] = colours.count(self.entries[t], matte, ~matte)
         self._totals[t] = self._counts[t].sum(axis=(0, 1))

@@ -35,7 +35,7 @@ def solve(stretch: Stretch, judge: Judge, sweeps: int = SWEEPS, leaning: float =
 
     def update(evidence: Evidence, t: int) -> None:
         stage, cues = evidence.stage, evidence.cues(t)
-        odds, free = judge(stage, t, cues), stage.free(t)
+        odds, free = judge(stage, t, cues) + evidence.rivals.against(t, evidence.entries[t]), stage.free(t)
         is_roomy = is_parked and np.count_nonzero((odds > 0) & free) < _ROOMY * np.count_nonzero(free)
         odds = odds + np.float32(-leaning if is_roomy and fenced[t] else leaning * fenced[t])
         matte = cv2.convertScaleAbs(np.tanh(odds / 2), alpha=127.5, beta=127.5)
