@@ -84,7 +84,7 @@ def test_the_frame_on_screen_comes_first_with_progress_and_a_report(host, tmp_pa
     assert frames[0]["written"] == [str(shot.out.with_name("matte.0003.exr"))]
     steps = [(event["step"], event["done"], event["total"]) for event in events if event["event"] == "progress"]
     assert steps[-1] == ("Writing", 4, 4) and all(0 <= done <= total for _, done, total in steps)
-    assert events[-1]["result"].keys() == {"files", "colorspace", "unchanged", "doubts"}
+    assert events[-1]["result"].keys() == {"files", "colorspace", "unchanged", "doubts", "notes"}
 
     whole = json.loads(shot.file.read_text()) | {"plate": {"path": str(tmp_path / "plate")}}
     again = host.ask("matte", **job(shot) | {"source": whole})

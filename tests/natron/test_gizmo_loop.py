@@ -88,6 +88,7 @@ def test_the_demo_goes_from_keyed_shapes_to_a_matte_and_renders_again_without_th
 def test_the_engine_gets_the_shapes_to_the_pixel_and_the_frame(disc, tmp_path):
     disc("""
         must(node, "export")
+        assert "Exported" in node.getParam("filesStatus").get()
     """)
     folder = tmp_path / "comp_Classify_v001.work"
     sent = open_images(folder / "hints", open_plate(folder / "plate"))
