@@ -83,5 +83,6 @@ def _lay_out(panel: Panel, app: App) -> None:
     panel.add("Button", "redo", "Render inputs again", "After a change upstream that went unnoticed.", beside=True)
     panel.add("OutputFile", "shotFile", "Shot file", "Where to export. Empty: the next version beside the project.")
     panel.add("Button", "export", "Export for a farm", "Write a shot file for `segengine matte`, with its images.")
+    panel.text("filesStatus", "Status", "")
     panel.hidden({"error": "", "calmColor": "", SUBLABEL: "", "rounds": "[]", "doubts": "[]"})
     panel.finish()

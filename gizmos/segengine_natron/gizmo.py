@@ -178,7 +178,10 @@ class Gizmo:
         return f"{doubt['frame']}: {region['reason']}, at {x}, {y}"
 
     def _say(self, message: str, badge: str, error: str) -> None:
-        self.put("status", _html(textwrap.wrap(message, 56), ' style="color: #ff6060"' if error else ""))
+        status = _html(textwrap.wrap(message, 56), ' style="color: #ff6060"' if error else "")
+        # Both tabs have buttons, so both show the answer. A node saved as a plain group may have only the first line.
+        for name in filter(self.node.getParam, ("status", "filesStatus")):
+            self.put(name, status)
         if badge != self.get(SUBLABEL):
             # Natron counts the outline into the width, and so widens the node with each new label.
             width = self.node.getSize()[0] - 1

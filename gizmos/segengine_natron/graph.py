@@ -17,12 +17,14 @@ from .nodes import (
     App,
     Builder,
     Node,
+    is_a,
     source_of,
 )
 from .survey import CUSTOM, Survey, is_shape, items_of, lives_always
 
 _LIMIT = "limitToKeys"
 _BRUSH = {"multiStrokeEnabledButton": False, "sizeSpinbox": 12, "hardnessSpinbox": 0.9}
+_GRAPH_WIDTH = 750
 _NO_FRAME = -(2**30)
 
 
@@ -41,7 +43,7 @@ class Graph(NamedTuple):
 
 def build(app: App, plate: Node) -> Graph:
     """`plate` is any node at the top level of the project."""
-    graph = Builder(app, app, plate.getPosition())
+    graph = Builder(app, app, _free_origin(app, plate))
     colour = {f"NatronOfxParamProcess{channel}": True for channel in "RGB"}
     outer, inner = graph.add(ROTO, "Outer", (1.4, 0.3), **colour), graph.add(ROTO, "Inner", (2.6, 0.3), **colour)
     _offer_limit(inner)
@@ -108,6 +110,14 @@ def _offer_limit(inner: Node) -> None:
     limit.restoreDefaultValue()
     page.addParam(limit)
     inner.refreshUserParamsGUI()
+
+
+def _free_origin(app: App, plate: Node) -> tuple[float, float]:
+    """A second subject's graph goes beside the first one's, which it would otherwise hide."""
+    x, y = plate.getPosition()
+    sources = [source_of(node, 0) for node in app.getChildren() if is_a(node, CLASSIFY)]
+    earlier = sum(source is not None and source.getScriptName() == plate.getScriptName() for source in sources)
+    return x + _GRAPH_WIDTH * earlier, y
 
 
 def _frames_of(app: App, plate: Node) -> tuple[int, int]:

@@ -102,6 +102,17 @@ def test_the_engine_gets_the_shapes_to_the_pixel_and_the_frame(disc, tmp_path):
     assert (hints[1:] < FOREGROUND).all(), "The inner shape has one key, so it holds on that frame alone."
 
 
+def test_a_second_graph_on_the_plate_stands_beside_the_first(disc):
+    told = disc("""
+        from segengine_natron import graph
+
+        plate = node.getInput(0)
+        tell(origins=[graph._free_origin(app, one) for one in (plate, built.outer)])
+    """)
+    (taken, _), (free, _) = told["origins"]
+    assert taken > free + 4 * 150
+
+
 def test_painting_renders_only_its_own_frame_and_is_obeyed(disc, tmp_path):
     told = disc(
         """
