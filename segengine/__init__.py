@@ -1,6 +1,7 @@
 """Rotoscoping on a CPU: two crude shapes in, a production matte for every frame out."""
 
 import importlib
+import os
 from typing import TYPE_CHECKING, Any
 
 from segengine.errors import SegengineError as SegengineError
@@ -23,6 +24,9 @@ if TYPE_CHECKING:
     from segengine.shot.shot_file import Shot as Shot
     from segengine.shot.shot_file import load_shot as load_shot
     from segengine.shot.shot_file import save_shot as save_shot
+
+# Else ONNX Runtime, once imported, stores an identifier of this machine and reports to its makers.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 # Imported on first use, so that `segengine --help` loads none of the large libraries.
 _HOMES = {

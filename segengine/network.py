@@ -23,6 +23,7 @@ class Network:
     def __init__(self, path: Path) -> None:
         import onnxruntime
 
+        # For Windows, which does not heed the variable that the package sets.
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1

@@ -14,7 +14,13 @@ _GRID = 200
 
 
 def of_fused(
-    matte: Alpha, corrected: Mask, garbage: Mask, workings: Workings, usual_area: float, to_picture: Transform
+    matte: Alpha,
+    corrected: Mask,
+    garbage: Mask,
+    workings: Workings,
+    usual_area: float,
+    to_picture: Transform,
+    is_drawn: bool = True,
 ) -> Signs:
     """The planes cover the workings' box, and `garbage` is what the artist has ruled out.
 
@@ -31,10 +37,12 @@ def of_fused(
         for name, side in ((Cue.MATTE_BEFORE, -1), (Cue.MATTE_AFTER, 1))
     ]
     chatter = cv2.erode((apart[0] + apart[1]) / 2, np.ones((2, 2), np.uint8)) * ~corrected
-    touches = touching(matte > 0.5, garbage)
+    touches = touching(matte > 0.5, garbage & is_drawn)
     missing = 1.0 if usual_area == 0 else float(np.clip(1.5 - 3 * matte.sum() / usual_area, 0, 1))
     # The rest of what is outside lies beyond the box in which the subject was searched for.
-    lost = np.maximum(np.float32(missing) * ~outside, touching(matte > 0.5, outside & ~garbage) * (1 - touches))
+    lost = np.maximum(
+        np.float32(missing) * ~outside, touching(matte > 0.5, outside & ~garbage & is_drawn) * (1 - touches)
+    )
     typical = np.maximum(cue(Cue.HINTED_FOREGROUND), cue(Cue.HINTED_BACKGROUND))
     unlike = (typical < -0.4).astype(np.float32)
     unsure = np.minimum(matte, 1 - matte) + chatter / 2 + touches / 3 + lost / 5
@@ -48,14 +56,14 @@ def of_fused(
     return Signs(np.minimum(unsure, 1), reasons, to_picture @ translation(*workings.box[:2]))
 
 
-def of_maps(maps: Maps, to_picture: Transform) -> Signs:
+def of_maps(maps: Maps, to_picture: Transform, is_drawn: bool = True) -> Signs:
     """By the paper's own measures: red where both sides fit, and green where neither does."""
     box = Box.around(maps[..., 1] < KNOWN).grown(4).within(Box.of(maps))
     step = max(box.width, box.height) // _GRID + 1
     p_f, p_b, c = cv2.split(np.ascontiguousarray(maps[box.slices][::step, ::step]))
     free = np.maximum(p_f, p_b) < KNOWN
     unlike = (p_f + p_b < 0.05 * (np.median((p_f + p_b)[free]) if free.any() else 0)).astype(np.float32)
-    touches = touching(cv2.blur(c, (3, 3)) > 0.5, p_b >= KNOWN)
+    touches = touching(cv2.blur(c, (3, 3)) > 0.5, (p_b >= KNOWN) & is_drawn)
     unsure = np.minimum(np.minimum(c, 1 - c) + touches / 3, 1)
     scaling = to_picture @ translation(*box[:2]) @ np.diag([step, step, 1])
     return Signs(unsure, {TOUCHES: 2 * touches, BOTH: 0.4 * (1 - unlike), NEITHER: 0.4 * unlike}, scaling)

@@ -61,7 +61,7 @@ class Classification:
         return key(self.name, frame)
 
     def signs(self, frame: int) -> Signs:
-        return signs.of_maps(self.maps(frame), np.eye(3))
+        return signs.of_maps(self.maps(frame), np.eye(3), self.sampler.hints.is_drawn)
 
     def ready(self, frames: Sequence[int], workers: Workers, maps: bool = False) -> None:
         """The models serve every frame."""

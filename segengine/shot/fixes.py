@@ -71,6 +71,7 @@ class Corrected:
 
     def __init__(self, hints: Hints, fixes: Sequence[Fix]) -> None:
         self.name, self._hints, self._fixes = hints.name, hints, fixes
+        self.is_drawn = hints.is_drawn
 
     def at(self, frame: int) -> Hint:
         hint, layers = self._hints.at(frame), [fix.paint().layer for fix in self._fixes if fix.frame == frame]

@@ -71,7 +71,9 @@ class Fused:
         to_picture = np.linalg.inv(coarse.to_stage(solver.prepared.shrink))
         garbage = coarse.frame.resampled(solver.hints.small(frame))[box] < UNKNOWN // 2
         corrected = (matte != coarse.mattes[t])[box]
-        return signs.of_fused(matte[box] * np.float32(1 / 255), corrected, garbage, workings, usual, to_picture)
+        return signs.of_fused(
+            matte[box] * np.float32(1 / 255), corrected, garbage, workings, usual, to_picture, solver.hints.is_drawn
+        )
 
     def uses_given_plate(self, frame: int) -> bool:
         coarse, _ = self._solver.coarse_at(frame)

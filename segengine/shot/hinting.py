@@ -18,6 +18,8 @@ class Hints(Protocol):
 
     name: str
     """Where they come from, for messages."""
+    is_drawn: bool
+    """False after a round, whose background lies close around the subject by design."""
 
     def at(self, frame: int) -> Hint: ...
 
@@ -50,7 +52,7 @@ class Drawn:
     """A subject's shapes, with its hint images and then its strokes over them."""
 
     def __init__(self, subject: Subject, plate: Plate, name: str) -> None:
-        self.name = name
+        self.name, self.is_drawn = name, True
         self._subject, self._plate = subject, plate
         self._paint = Paint(plate, subject.hints, subject.strokes, name)
         self.files = self._paint.files

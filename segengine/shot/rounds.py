@@ -70,6 +70,7 @@ class NextRound:
         self, before: Hints, classified: Classified, step: Round, picked: Thresholds, prepared: Prepared
     ) -> None:
         self.name = f"{before.name}, after its thresholds"
+        self.is_drawn = False
         self._classified, self._step, self._picked, self._prepared = classified, step, picked, prepared
         self._paint = Paint(prepared.plate, step.paint, step.strokes, before.name)
 

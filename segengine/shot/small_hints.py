@@ -20,7 +20,7 @@ class SmallHints:
 
     def __init__(self, drawn: Hints, mask: Images | None, prepared: Prepared) -> None:
         self.name, self.drawn, self._mask, self._prepared = drawn.name, drawn, mask, prepared
-        self.has_mask = mask is not None
+        self.has_mask, self.is_drawn = mask is not None, drawn.is_drawn
         self._keys: dict[int, str] = {}
 
     def key(self, frame: int) -> str:
