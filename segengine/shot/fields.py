@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Mapping
 from pathlib import Path, PureWindowsPath
 from typing import Annotated, Any, Literal, TypeAlias, TypeVar
@@ -68,6 +69,8 @@ def _with_both_handles_or_none(numbers: tuple[float, ...]) -> tuple[float, ...]:
 
 
 def _safe_in_a_file_name(name: str) -> str:
+    # Text from a Mac may hold an accent apart from its letter.
+    name = unicodedata.normalize("NFC", name)
     if not re.fullmatch(r"\w([\w .-]{0,62}[\w-])?", name):
         raise ValueError(
             f"{name!r} cannot be part of a file name; use up to 64 letters, digits, _ and -, "

@@ -1,5 +1,6 @@
 """A shot with its files opened, and the way from each subject's hints to its classification."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -37,6 +38,7 @@ class Solved:
 def subject_indices(shot: Shot, name: str | None) -> Sequence[int]:
     """The place of the subject of that name, or of every subject."""
     names = [subject.name for subject in shot.subjects]
+    name = name and unicodedata.normalize("NFC", name)
     if name is not None and name not in names:
         raise SegengineError(f"The shot has no subject {name!r}. Choose from {', '.join(map(repr, names))}.")
     return range(len(names)) if name is None else [names.index(name)]

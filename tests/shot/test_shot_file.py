@@ -199,3 +199,7 @@ def test_any_value_anywhere_is_either_explained_or_kept(tmp_path_factory, place,
     else:
         save_shot(shot, file)
         assert load_shot(file) == shot
+
+
+def test_an_accent_apart_from_its_letter_gives_the_same_name():
+    assert Subject(name="Rene\u0301").name == "Ren\u00e9"
