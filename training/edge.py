@@ -17,6 +17,7 @@ from training.episodes import linear, trimap
 from training.fitting import Sample
 from training.shots.closeups import random_closeup
 from training.shots.dice import Dice
+from training.shots.rough_masks import smooth_noise
 from training.shots.scenes import random_scene
 
 _SIDE = 80
@@ -94,14 +95,9 @@ def _shrunk(pixels: Floats, factor: int) -> Floats:
     return cv2.resize(pixels, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA)
 
 
-def _noise(shape: tuple[int, ...], size: float, dice: Dice) -> Floats:
-    knots = dice.rng.standard_normal((int(shape[0] / size) + 2, int(shape[1] / size) + 2), np.float32)
-    return cv2.resize(knots, shape[1::-1], interpolation=cv2.INTER_CUBIC)
-
-
 def _warped(pixels: Floats, amount: float, size: float, dice: Dice) -> Floats:
     rows, columns = np.indices(pixels.shape[:2], np.float32)
-    x, y = (axis + amount * _noise(pixels.shape, size, dice) for axis in (columns, rows))
+    x, y = (axis + amount * smooth_noise(dice.rng, pixels.shape, size) for axis in (columns, rows))
     return cv2.remap(pixels, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
@@ -124,11 +120,13 @@ def _spoilt(alpha: Alpha, picture: Linear, dice: Dice) -> Alpha:
     small = cv2.resize(alpha, size, interpolation=cv2.INTER_AREA)
     small = _warped(small, dice.log(0.15, 1.3), dice.log(4, 20), dice)
     rounded = cv2.GaussianBlur(small, (0, 0), dice.log(0.7, 3))
-    bias = dice.log(0.02, 0.2) * _noise(small.shape, dice.log(5, 25), dice) + dice.about(0.06)
+    bias = dice.log(0.02, 0.2) * smooth_noise(dice.rng, small.shape, dice.log(5, 25)) + dice.about(0.06)
     rounded = (0.5 + (rounded - 0.5 + bias * np.minimum(6 * rounded * (1 - rounded), 1)) * dice.log(1, 3.5)).clip(0, 1)
-    small += (rounded - small) * (dice(-0.1, 1.4) + 0.4 * _noise(small.shape, 15, dice)).clip(0, 1)
+    small += (rounded - small) * (dice(-0.1, 1.4) + 0.4 * smooth_noise(dice.rng, small.shape, 15)).clip(0, 1)
     # The coarse matte is seldom quite sure, and it makes too little of loose hair.
-    doubt = (dice.pick(0, dice.log(0.03, 0.3)) * (0.3 + _noise(small.shape, dice.log(3, 12), dice))).clip(0, 0.45)
+    doubt = (dice.pick(0, dice.log(0.03, 0.3)) * (0.3 + smooth_noise(dice.rng, small.shape, dice.log(3, 12)))).clip(
+        0, 0.45
+    )
     small = small.clip(0, 1) ** dice.log(0.8, 2) * (1 - doubt) + 0.3 * doubt * (1 - small) * (rounded > 0.01)
     colours = np.sqrt(cv2.resize(picture, size, interpolation=cv2.INTER_AREA))
     outline = np.argwhere((small > 0.2) & (small < 0.8))
@@ -159,10 +157,10 @@ def _plate(still: Still, prior: Alpha, dice: Dice) -> Linear:
     plate = _warped(plate, dice.pick(dice(0.1, 0.5), dice.log(0.3, 2), dice.log(0.3, 5)), dice.log(30, 200), dice)
     if dice.chance(0.25):
         plate = cv2.GaussianBlur(plate, (0, 0), dice(0.5, 1.6))
-    light = np.exp(dice.log(0.01, 0.25) * _noise(alpha.shape, 70, dice))[..., None]
+    light = np.exp(dice.log(0.01, 0.25) * smooth_noise(dice.rng, alpha.shape, 70))[..., None]
     plate = _grainy(plate.clip(0) * light, dice.log(0.002, 0.015), dice)
     if dice.chance(0.15):
-        wrong = _noise(alpha.shape, 40, dice) > 0.8
+        wrong = smooth_noise(dice.rng, alpha.shape, 40) > 0.8
         plate[wrong] = plate[::-1, ::-1][wrong]
     plate[~seen] = -1
     return plate

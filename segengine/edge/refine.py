@@ -70,7 +70,7 @@ def refine(
     height, width = prior.shape
     hint = _padded(crop.hint[shrink // 2 :: shrink, shrink // 2 :: shrink], prior.shape)
     prior = np.where(hint == UNKNOWN, prior, hint == FOREGROUND)
-    small_prior = _means(prior, cues.COARSER)
+    small_prior = means(prior, cues.COARSER)
     band = _band(small_prior, hint, reach)
     if veils:
         band &= _veiled(prior)[: len(band), : band.shape[1]]
@@ -101,17 +101,18 @@ def _band(small_prior: Alpha, hint: Hint, reach: int) -> Mask:
     """The cells that are near an unsure pixel or a step, and hold an unknown one."""
     square = np.ones((2 * reach + 1,) * 2, np.uint8)
     unsure = (cv2.dilate(small_prior, square) > _SURE) & (cv2.erode(small_prior, square) < 1 - _SURE)
-    near = _means(unsure.astype(np.float32), CELL // cues.COARSER) > 0
-    return near & (_means(cv2.compare(hint, UNKNOWN, cv2.CMP_EQ), CELL) > 0)
+    near = means(unsure.astype(np.float32), CELL // cues.COARSER) > 0
+    return near & (means(cv2.compare(hint, UNKNOWN, cv2.CMP_EQ), CELL) > 0)
 
 
 def _veiled(alpha: Alpha) -> Mask:
     """The cells in and around blocks of 2 x 2 that are mostly neither solid nor clear."""
-    blocks = _means(cv2.inRange(alpha, 0.05, 0.95), 2 * CELL) > 150
+    blocks = means(cv2.inRange(alpha, 0.05, 0.95), 2 * CELL) > 150
     return cv2.dilate(blocks.view(np.uint8).repeat(2, 0).repeat(2, 1), np.ones((3, 3), np.uint8)) > 0
 
 
-def _means(plane: np.ndarray, factor: int) -> np.ndarray:
+def means(plane: np.ndarray, factor: int) -> np.ndarray:
+    """Of each block of `factor` x `factor`. The last row and column are repeated to fill theirs."""
     height, width = (-(-side // factor) for side in plane.shape)
     return cv2.resize(_padded(plane, (height * factor, width * factor)), (width, height), interpolation=cv2.INTER_AREA)
 

@@ -23,7 +23,7 @@ Pictures = Callable[[int], tuple[proxy.Proxy, Transform]]
 
 @dataclass(frozen=True)
 class Coarse:
-    """All of it is arrays, so that it can be cached. `clear`, `views` and `gains` end with the given plate, if any."""
+    """All of it is arrays, so that it can be cached. `views` and `gains` end with the given plate, if any."""
 
     region: NDArray[np.int64]
     boxes: NDArray[np.int64]
@@ -62,8 +62,7 @@ class Coarse:
     def plate(self, t: int, pictures: Pictures, proxy_size: tuple[int, int], shrink: int) -> Callable[[Box], Linear]:
         """What is behind a box of a picture `shrink` times the proxy's size. It is negative where no frame shows it."""
         length, to_stage = len(self.mattes), self.frame.from_proxy
-        gaps = (side * gap for gap in _GAPS for side in (-1, 1))
-        frames = [k for k in dict.fromkeys(min(max(t + gap, 0), length - 1) for gap in gaps) if k != t]
+        frames = clean_plate.frames_at(t, (side * gap for gap in _GAPS for side in (-1, 1)), length)
         to_others = np.linalg.inv(self.views[frames]) @ self.views[t]
         on_stage = clean_plate.on_centres(to_stage @ to_others @ np.linalg.inv(to_stage))
         sources = clean_plate.find_sources(self.clear, frames, on_stage, Box(0, 0, *self.frame.size))

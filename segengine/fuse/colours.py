@@ -51,6 +51,11 @@ def count(entries: Entries, foreground: NDArray[np.uint8], background: NDArray[n
     return counts
 
 
+def totals(entries: Entries, weights: NDArray[np.uint8]) -> Floats:
+    """(512,): the weight on each entry, over the whole box."""
+    return count(entries, weights, weights)[:, :, 0].sum(axis=(0, 1))
+
+
 def around(counts: Counts, weights: np.ndarray, spread: float) -> Counts:
     """A weighted sum of many frames' counts, blurred over `spread` cells."""
     cells = np.arange(CELLS)

@@ -8,7 +8,7 @@ import numpy as np
 
 from segengine.arrays import Floats
 from segengine.fuse.channels import Cue
-from segengine.fuse.stage import Bytes
+from segengine.fuse.stage import Bytes, as_matte
 from segengine.fuse.workings import Workings
 from segengine.motion.flow import fetch
 from segengine.network import Cues, put
@@ -69,9 +69,7 @@ def learn(
 ) -> Lesson:
     """The lesson with this frame's own change. The matte moves only the stroke's way, and only next to it."""
     stroke, before, nearness = cv2.split(lesson)
-    wanted = cv2.convertScaleAbs(
-        np.tanh(network(describe(lesson, matte, workings, sign, own)) / 2), alpha=127.5, beta=127.5
-    )
+    wanted = as_matte(network(describe(lesson, matte, workings, sign, own)))
     if own:
         wanted[stroke > 127] = 255 * (sign > 0)
     change = cv2.subtract(wanted, matte) if sign > 0 else cv2.subtract(matte, wanted)

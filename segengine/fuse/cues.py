@@ -40,12 +40,8 @@ class Evidence:
             ]
         )
         self._hinted_shares = _shares(self._hinted_counts.sum(axis=(0, 1, 2)))
-        everything = [np.full(entries.shape[1:], 255, np.uint8) for entries in self.entries]
-        counts = sum(
-            colours.count(entries, all_of_it, all_of_it)
-            for entries, all_of_it in zip(self.entries, everything, strict=True)
-        )
-        self._shares = _shares(np.sum(counts, axis=(0, 1))[0] + 1)
+        everything = [colours.totals(one, np.full(one.shape[1:], 255, np.uint8)) for one in self.entries]
+        self._shares = _shares(np.sum(everything, axis=0) + 1)
         self._counts = np.zeros_like(self._hinted_counts)
         self._totals = np.zeros((stage.length, *self._counts.shape[-2:]), np.float32)
         self.latest: dict[int, Cues] = {}

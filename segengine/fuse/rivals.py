@@ -22,14 +22,14 @@ class Rivals:
             apart = (stage.occupied[t] > 0) & (stage.hints[t] == BACKGROUND)
             if (box := Box.around(apart)).area:
                 entries = palettes.entries(colours.features(stage.lab[t][box.slices]))
-                theirs.append(_totals(entries, apart[box.slices] * np.uint8(255)))
+                theirs.append(colours.totals(entries, apart[box.slices] * np.uint8(255)))
         self._theirs = np.mean(theirs, axis=0) if theirs else None
         self._ours: dict[int, tuple[Floats, float]] = {}
 
     def learn(self, t: int, entries: colours.Entries, matte: Bytes) -> None:
         if self._theirs is not None:
             alone = matte * (self._stage.occupied[t][self._stage.boxes[t].slices] == 0)
-            self._ours[t] = _totals(entries, alone), float(alone.sum() / (matte.sum() + 1))
+            self._ours[t] = colours.totals(entries, alone), float(alone.sum() / (matte.sum() + 1))
 
     def against(self, t: int, entries: colours.Entries) -> Floats | np.float32:
         """Log-odds of 0 or less, inside another's garbage matte. They need a frame's worth of this subject alone."""
@@ -40,7 +40,3 @@ class Rivals:
         odds = np.log((ours + _FEW) / (self._theirs + _FEW)).clip(-_STRONGEST, _STRONGEST)
         odds = np.minimum(colours.look_up(entries, odds), 0) * np.float32(_WEIGHT * min(seen, 1))
         return odds * (self._stage.occupied[t][self._stage.boxes[t].slices] > 0)
-
-
-def _totals(entries: colours.Entries, weights: Bytes) -> Floats:
-    return colours.count(entries, weights, weights)[:, :, 0].sum(axis=(0, 1))

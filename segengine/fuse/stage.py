@@ -9,10 +9,11 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from segengine.arrays import BACKGROUND, UNKNOWN, Box, Hint, Mask, Transform
+from segengine.arrays import BACKGROUND, UNKNOWN, Box, Floats, Hint, Mask, Transform
 from segengine.classify.lab import to_lab
 from segengine.hints.layers import from_means
 from segengine.motion.camera import step_back
+from segengine.motion.clean_plate import frames_at
 from segengine.motion.proxy import WHITE, Proxy, decode
 from segengine.motion.stabilise import chain, translation
 from segengine.motion.tracking import Step
@@ -70,9 +71,9 @@ class Frame:
 class Stage:
     """Arrays are (frames, H, W). Outside its box, a frame counts as background."""
 
-    def __init__(self, stretch: Stretch, boxes: Sequence[Box], area: int = BOX_AREA) -> None:
+    def __init__(self, stretch: Stretch, boxes: Sequence[Box]) -> None:
         self.length = len(boxes)
-        self.frame = frame = _framed(boxes, Box.of(stretch.hints[0]), area)
+        self.frame = frame = _framed(boxes, Box.of(stretch.hints[0]))
         to_stage = frame.from_proxy
         inner = [transformed(box, to_stage).within(Box(0, 0, *frame.size)) for box in boxes]
         self.boxes = [_padded(box, frame.size) for box in inner]
@@ -107,8 +108,7 @@ class Stage:
         return self._from_first[list(others)] @ self._to_first[t]
 
     def near(self, t: int, gaps: Sequence[int]) -> list[int]:
-        """The frames at these gaps. The stretch's end stands in for the first gap that overshoots it."""
-        return [k for k in dict.fromkeys(min(max(t + gap, 0), self.length - 1) for gap in gaps) if k != t]
+        return frames_at(t, gaps, self.length)
 
 
 def exposure_gain(pixels: Proxy) -> float:
@@ -122,17 +122,22 @@ def as_bytes(pixels: Proxy, gain: float) -> Bytes:
     return cv2.transform(to_lab(decode(pixels, gain)), _TO_BYTES).clip(0, 255).astype(np.uint8)
 
 
+def as_matte(odds: Floats) -> Bytes:
+    """Log-odds of foreground as levels out of 255."""
+    return cv2.convertScaleAbs(np.tanh(odds / 2), alpha=127.5, beta=127.5)
+
+
 def transformed(box: Box, scaling: Transform) -> Box:
     (x0, y0, _), (x1, y1, _) = scaling @ (box.x0, box.y0, 1), scaling @ (box.x1, box.y1, 1)
     return Box(math.floor(x0), math.floor(y0), math.ceil(x1), math.ceil(y1))
 
 
-def _framed(boxes: Sequence[Box], canvas: Box, area: int) -> Frame:
+def _framed(boxes: Sequence[Box], canvas: Box) -> Frame:
     region = boxes[0]
     for box in boxes:
         region = region.joined(box)
     areas = [box.area for box in boxes]
-    limits = area / np.mean(areas), _LARGEST_BOX / max(areas), _LARGEST_STAGE / region.area, _MOST_ENLARGED**2
+    limits = BOX_AREA / np.mean(areas), _LARGEST_BOX / max(areas), _LARGEST_STAGE / region.area, _MOST_ENLARGED**2
     scale = min(math.sqrt(min(limits)), _LONGEST_SIDE / max(region.width, region.height))
     region = region.grown(math.ceil(_SURROUND / scale)).within(canvas)
     width, height = (max(round(side * scale / _GRID), 2) * _GRID for side in (region.width, region.height))

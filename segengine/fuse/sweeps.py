@@ -10,7 +10,7 @@ import numpy as np
 from segengine.arrays import BACKGROUND, FOREGROUND, Box, Floats
 from segengine.fuse.channels import Cue
 from segengine.fuse.cues import Evidence
-from segengine.fuse.stage import Bytes, Stage, Stretch, transformed
+from segengine.fuse.stage import Bytes, Stage, Stretch, as_matte, transformed
 from segengine.network import CUE_SCALE, Cues
 
 Judge = Callable[[Stage, int, Cues], Floats]
@@ -37,8 +37,8 @@ def solve(stretch: Stretch, judge: Judge, sweeps: int = SWEEPS, leaning: float =
         stage, cues = evidence.stage, evidence.cues(t)
         odds, free = judge(stage, t, cues) + evidence.rivals.against(t, evidence.entries[t]), stage.free(t)
         is_roomy = is_parked and np.count_nonzero((odds > 0) & free) < _ROOMY * np.count_nonzero(free)
-        odds = odds + np.float32(-leaning if is_roomy and fenced[t] else leaning * fenced[t])
-        matte = cv2.convertScaleAbs(np.tanh(odds / 2), alpha=127.5, beta=127.5)
+        odds = odds + np.float32(-leaning if is_roomy else leaning * fenced[t])
+        matte = as_matte(odds)
         if is_roomy or not fenced[t]:
             matte = _attached(matte, cues, or_moving=fenced[t])
         evidence.learn(t, np.where(free, matte, stage.hints[t][stage.boxes[t].slices]))

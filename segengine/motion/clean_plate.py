@@ -3,7 +3,7 @@
 Transforms here are between columns and rows, so a pixel's centre is a whole number.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,11 @@ NEVER = 255
 """The source of a pixel that no frame shows."""
 
 _Bytes = NDArray[np.uint8]
+
+
+def frames_at(t: int, gaps: Iterable[int], length: int) -> list[int]:
+    """The frames at these gaps from `t`. The stretch's end stands in for the first gap that overshoots it."""
+    return [k for k in dict.fromkeys(min(max(t + gap, 0), length - 1) for gap in gaps) if k != t]
 
 
 def find_sources(clear: _Bytes, frames: Sequence[int], transforms: Transform, box: Box) -> _Bytes:

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from segengine.arrays import Box, Floats, Points, Transform
+from segengine.motion.clean_plate import on_centres
 from segengine.motion.tracking import Matches
 
 FEWEST_POINTS = 4
@@ -81,8 +82,7 @@ def extent(views: Iterable[Transform], size: tuple[int, int]) -> Box:
 
 def warp(picture: Floats, transform: Transform, size: tuple[int, int]) -> Floats:
     """Resample a picture into another view. What it does not cover is 0."""
-    on_centres = translation(-0.5, -0.5) @ transform @ translation(0.5, 0.5)
-    return np.asarray(cv2.warpAffine(picture, on_centres[:2], size, flags=cv2.INTER_LINEAR), np.float32)
+    return np.asarray(cv2.warpAffine(picture, on_centres(transform)[:2], size, flags=cv2.INTER_LINEAR), np.float32)
 
 
 def warp_weighted(picture: Floats, weights: Floats, transform: Transform, size: tuple[int, int]) -> Floats:

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from segengine.arrays import BACKGROUND, UNKNOWN, Box, Hint
+from segengine.edge.refine import means
 from segengine.footage import Images
 from segengine.fuse.stage import Bytes
 from segengine.hints.layers import Layer, flatten, from_means
@@ -65,21 +66,14 @@ class SmallHints:
     def _make(self, frame: int) -> Arrays:
         hint, planes = self.drawn.at(frame), {}
         if self._prepared.shrink > 1:
-            hint = from_means(self._shrunk(hint))
+            hint = from_means(means(hint, self._prepared.shrink))
         if self._mask:
             planes["rough"] = np.full_like(hint, UNKNOWN)
             if frame in self._mask:
-                planes["rough"] = self._shrunk(cv2.convertScaleAbs(self._mask.mask(frame), alpha=255))
+                planes["rough"] = means(cv2.convertScaleAbs(self._mask.mask(frame), alpha=255), self._prepared.shrink)
                 hint = flatten([Layer.from_image(hint)], self._prepared.size, hint_from_mask(planes["rough"]))
         box = Box.around(hint != BACKGROUND)
         return {
             "box": np.array(box),
             **{name: plane[box.slices] for name, plane in (planes | {"levels": hint}).items()},
         }
-
-    def _shrunk(self, plane: Bytes) -> Bytes:
-        (width, height), shrink = self._prepared.size, self._prepared.shrink
-        whole = cv2.copyMakeBorder(
-            plane, 0, height * shrink - plane.shape[0], 0, width * shrink - plane.shape[1], cv2.BORDER_REPLICATE
-        )
-        return np.asarray(cv2.resize(whole, (width, height), interpolation=cv2.INTER_AREA), np.uint8)
